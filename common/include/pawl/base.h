@@ -1,0 +1,75 @@
+/* What every other header needs: results, error messages and byte ranges. */
+#ifndef PAWL_BASE_H
+#define PAWL_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define PAWL_BEGIN_DECLARATIONS extern "C" {
+#define PAWL_END_DECLARATIONS }
+#else
+#define PAWL_BEGIN_DECLARATIONS
+#define PAWL_END_DECLARATIONS
+#endif
+
+#ifdef __GNUC__
+#define PAWL_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#else
+#define PAWL_PRINTF(string, first)
+#endif
+
+/* The number of items in an array whose size the compiler knows. */
+#define PAWL_COUNT(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
+
+PAWL_BEGIN_DECLARATIONS
+
+/* The numbers are part of the protocol: add at the end. */
+typedef enum pawl_result {
+    PAWL_OK = 0,
+    PAWL_ERROR_ARGUMENT,    /* a value that makes no sense */
+    PAWL_ERROR_RANGE,       /* a value beyond a stated limit */
+    PAWL_ERROR_MEMORY,      /* an allocation failed */
+    PAWL_ERROR_FULL,        /* a world, queue, room or server has no space left */
+    PAWL_ERROR_STALE_ID,    /* what the id named is gone, or never was */
+    PAWL_ERROR_GEOMETRY,    /* a concave or degenerate shape */
+    PAWL_ERROR_MALFORMED,   /* bytes or text that do not follow their format */
+    PAWL_ERROR_VERSION,     /* a format, protocol or interface of another version */
+    PAWL_ERROR_GAME,        /* a game that is missing, different or broken */
+    PAWL_ERROR_SYSTEM,      /* the operating system refused a file or socket */
+    PAWL_ERROR_UNREACHABLE, /* no server answered, or it went silent */
+    PAWL_ERROR_REFUSED,     /* the server turned the client away */
+    PAWL_ERROR_MISMATCH,    /* two states that should be equal are not */
+    PAWL_ERROR_NOT_READY    /* the call is right, but not at this time */
+} pawl_result;
+
+enum {
+    PAWL_MAX_MESSAGE_BYTES = 256 /* with the final zero; a line that a person will read */
+};
+
+/* Every `pawl_error *` parameter may be NULL, and is written only on failure. */
+typedef struct pawl_error {
+    pawl_result result;
+    char message[PAWL_MAX_MESSAGE_BYTES];
+} pawl_error;
+
+/* Bytes that somebody else owns. */
+typedef struct pawl_bytes {
+    const uint8_t *data;
+    size_t size;
+} pawl_bytes;
+
+/* The release, such as "0.1.0". */
+const char *pawl_version(void);
+
+/* A short fixed name, such as "stale id". */
+const char *pawl_result_name(pawl_result result);
+
+/* Fills in `error` and returns `result`, so that a failure is one statement. */
+pawl_result pawl_fail(pawl_error *error, pawl_result result, const char *format, ...)
+    PAWL_PRINTF(3, 4);
+
+PAWL_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,99 @@
+/* Building and checking the description of a state. */
+#include "common/sim/layout.h"
+
+enum {
+    MAX_TYPE_DEPTH = 8 /* stops a type that contains itself */
+};
+
+static uint32_t add(pawl_layout *layout, pawl_array_def def) {
+    if (layout->array_count < PAWL_MAX_ARRAYS) {
+        layout->arrays[layout->array_count] = def;
+    }
+    return layout->array_count++;
+}
+
+uint32_t pawl_layout_add_fixed(pawl_layout *layout, const char *name, const pawl_type *type) {
+    return add(layout, (pawl_array_def){name, type, 1, 1});
+}
+
+uint32_t pawl_layout_add_array(pawl_layout *layout, const char *name, const pawl_type *type,
+                               uint32_t capacity) {
+    return add(layout, (pawl_array_def){name, type, capacity, 0});
+}
+
+uint64_t pawl_layout_add_scratch(pawl_layout *layout, uint64_t size_bytes) {
+    const uint64_t offset = pawl_align_size(layout->scratch_bytes);
+    layout->scratch_bytes = offset + size_bytes;
+    return offset;
+}
+
+static bool has_size_of_its_kind(const pawl_field *field) {
+    const uint32_t size = field->size_bytes;
+    switch (field->kind) {
+    case PAWL_FIELD_UNSIGNED:
+    case PAWL_FIELD_SIGNED:
+        return (size == 1 || size == 2 || size == 4 || size == 8) && field->fraction_bits < 64;
+    case PAWL_FIELD_TEXT:
+        return size == 1;
+    case PAWL_FIELD_STRUCT:
+        return field->type != NULL && field->type->size_bytes == size;
+    default:
+        return false;
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_TYPE_DEPTH */
+static pawl_result check_type(const char *name, const pawl_type *type, int depth,
+                              pawl_error *error) {
+    if (type == NULL || type->size_bytes == 0 || depth > MAX_TYPE_DEPTH) {
+        return pawl_fail(error, PAWL_ERROR_GAME, "the state's '%s' has no usable type", name);
+    }
+    uint64_t covered = 0;
+    for (uint32_t i = 0; i < type->field_count && type->fields[i].offset == covered; i++) {
+        const pawl_field *field = &type->fields[i];
+        if (field->name == NULL || !has_size_of_its_kind(field)) {
+            return pawl_fail(error, PAWL_ERROR_GAME,
+                             "field %u of the state's '%s' does not have the size of its kind", i,
+                             name);
+        }
+        if (field->kind == PAWL_FIELD_STRUCT &&
+            check_type(field->name, field->type, depth + 1, error) != PAWL_OK) {
+            return PAWL_ERROR_GAME;
+        }
+        covered += (uint64_t)field->size_bytes * field->count;
+    }
+    if (type->field_count > 0 && covered != type->size_bytes) {
+        return pawl_fail(error, PAWL_ERROR_GAME,
+                         "the state's '%s' has padding or an undescribed field at byte %u", name,
+                         (unsigned)covered);
+    }
+    return PAWL_OK;
+}
+
+pawl_result pawl_layout_check(const pawl_layout *layout, uint64_t *size_bytes, pawl_error *error) {
+    if (layout->array_count > PAWL_MAX_ARRAYS) {
+        return pawl_fail(error, PAWL_ERROR_RANGE, "the state has %u arrays; the limit is %d",
+                         layout->array_count, PAWL_MAX_ARRAYS);
+    }
+    if (layout->scratch_bytes > PAWL_MAX_SCRATCH_BYTES) {
+        return pawl_fail(error, PAWL_ERROR_RANGE, "the scratch memory is over its limit of %d MiB",
+                         PAWL_MAX_SCRATCH_BYTES >> 20);
+    }
+    *size_bytes = 0;
+    for (uint32_t i = 0; i < layout->array_count; i++) {
+        const pawl_array_def *def = &layout->arrays[i];
+        if (def->name == NULL) {
+            return pawl_fail(error, PAWL_ERROR_GAME, "array %u of the state has no name", i);
+        }
+        if (check_type(def->name, def->type, 0, error) != PAWL_OK) {
+            return PAWL_ERROR_GAME;
+        }
+        *size_bytes += pawl_align_size((uint64_t)def->capacity * def->type->size_bytes);
+        if (*size_bytes > PAWL_MAX_STATE_BYTES) {
+            return pawl_fail(error, PAWL_ERROR_RANGE,
+                             "'%s' takes the state over its limit of %d MiB", def->name,
+                             PAWL_MAX_STATE_BYTES >> 20);
+        }
+    }
+    return PAWL_OK;
+}

@@ -1,0 +1,18 @@
+# pawl_add_tests(name FOLDERS ... LIBRARIES ...) builds the folders' files into one Criterion program.
+function(pawl_add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
+  pawl_sources(sources ${arg_FOLDERS})
+  add_executable(test_${name} ${sources})
+  pawl_configure_target(test_${name})
+  target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} PkgConfig::CRITERION m)
+  set_target_properties(test_${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+# Each folder of tests, one or two levels down, describes itself.
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
+foreach(list IN LISTS lists)
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
