@@ -1,0 +1,212 @@
+/* A client: it latches inputs, follows the server's clock, and runs the same simulation.
+ *
+ * Times are nanoseconds on any monotonic clock. A client starts no thread, and is used from one
+ * thread at a time. */
+#ifndef PAWL_CLIENT_H
+#define PAWL_CLIENT_H
+
+#include <pawl/diff.h>
+#include <pawl/network.h>
+#include <pawl/view.h>
+
+PAWL_BEGIN_DECLARATIONS
+
+enum {
+    PAWL_MAX_PREDICT_TICKS = 128, /* each frame may have to run them all again */
+    PAWL_MAX_DELAY_TICKS = 128,
+    PAWL_DELAY_AUTO = -1
+};
+
+typedef struct pawl_client pawl_client;
+
+typedef enum pawl_client_status {
+    PAWL_CLIENT_CONNECTING,
+    PAWL_CLIENT_WAITING, /* in the room: for its state, or for enough players */
+    PAWL_CLIENT_PLAYING,
+    PAWL_CLIENT_RECONNECTING,
+    PAWL_CLIENT_LEAVING,
+    PAWL_CLIENT_ENDED, /* the match is over, or the client has left */
+    PAWL_CLIENT_FAILED /* see pawl_client_error */
+} pawl_client_status;
+
+typedef enum pawl_client_event_kind {
+    PAWL_CLIENT_JOINED,    /* the player has control from now on; `slot`, `tick` */
+    PAWL_CLIENT_STEP,      /* the picture's `state` has reached a new `tick`, in `step_ns` */
+    PAWL_CLIENT_CONFIRMED, /* `record` gave `state`, whose `hash` this client computed */
+    PAWL_CLIENT_DESYNC,    /* `state` and `server_state` differ at `tick`; it is being repaired */
+    PAWL_CLIENT_DROPPED,   /* the link is gone, and the client is trying again */
+    PAWL_CLIENT_RESUMED,
+    PAWL_CLIENT_MATCH_END /* `tick`, `hash`, `reason` */
+} pawl_client_event_kind;
+
+/* What its kind does not name is zero. Pointers are good during the callback. */
+typedef struct pawl_client_event {
+    uint32_t kind; /* a pawl_client_event_kind */
+    uint32_t slot; /* the first player's, or PAWL_NO_SLOT */
+    uint64_t tick;
+    uint64_t hash;
+    int64_t step_ns;
+    const pawl_record *record;
+    const pawl_state *state;
+    const pawl_state *server_state; /* NULL if the server no longer had that tick */
+    uint32_t reason;                /* a pawl_end_reason */
+} pawl_client_event;
+
+typedef struct pawl_player_def {
+    const char *name;
+    pawl_bytes data; /* for the game, at most PAWL_MAX_JOIN_DATA_BYTES */
+} pawl_player_def;
+
+/* Makes a link worse than it is, each way, to try a game on a bad network. */
+typedef struct pawl_link_faults {
+    int64_t round_trip_ns;
+    int64_t jitter_ns; /* each datagram's delay varies by up to half of this either way */
+    uint32_t loss_per_million;
+    uint32_t duplicates_per_million;
+    uint64_t seed;
+} pawl_link_faults;
+
+typedef struct pawl_client_def {
+    uint32_t struct_size;
+
+    /* The game, or else a list that ends in NULL, of which the client plays the server's. */
+    const pawl_game *game;
+    const pawl_game *const *games;
+
+    /* "HOST:PORT" to use UDP. Or NULL, with `send` and pawl_client_receive as the transport. */
+    const char *address;
+    const char *room;          /* "main" */
+    const uint8_t *server_key; /* PAWL_KEY_BYTES that the server must prove; NULL for any */
+
+    uint32_t player_count; /* 1; 0 is a spectator */
+    pawl_player_def players[PAWL_MAX_LOCAL_PLAYERS];
+
+    uint32_t predict_ticks; /* the most to run ahead of the server's records: 20; 0 is lockstep */
+    int32_t delay_ticks;    /* the least from an input to its picture: 0; or PAWL_DELAY_AUTO */
+    bool has_view;          /* true; false saves a copy of the state on each tick */
+    bool simulates;         /* true; false only follows the roster, to make load cheaply */
+
+    int64_t connect_timeout_ns;   /* 5 s */
+    int64_t reconnect_timeout_ns; /* 30 s */
+
+    pawl_link_faults link_faults; /* for `address` only */
+    uint64_t flip_tick;           /* flips one bit of the own state after this tick; 0 for never */
+    pawl_entropy entropy;
+
+    /* Callbacks may read from the client, and must not change it. */
+    void *user;
+    void (*on_event)(void *user, const pawl_client_event *event);
+    void (*send)(void *user, pawl_bytes datagram);
+} pawl_client_def;
+
+typedef struct pawl_client_stats {
+    uint64_t tick; /* of the picture */
+    uint64_t confirmed_tick;
+    uint64_t confirmed_hash;
+    uint64_t ticks_checked; /* against the server's hash */
+    uint64_t desyncs;
+    uint64_t repairs;
+    uint64_t rollbacks;
+    uint64_t rollback_ticks; /* run again, in all */
+    uint64_t stalls;         /* times that the picture had to wait for a record */
+    uint64_t resumes;
+
+    /* Sent = confirmed + expired + pending, unless some were doubled. */
+    uint64_t presses_sent;
+    uint64_t presses_confirmed;
+    uint64_t presses_expired;
+    uint64_t presses_pending;
+    uint64_t presses_doubled;
+
+    uint64_t packets_in;
+    uint64_t packets_out;
+    uint64_t packets_rejected;
+    uint64_t bytes_in; /* of UDP payload */
+    uint64_t bytes_out;
+
+    int64_t round_trip_ns;
+    int64_t lead_ns;  /* of the input clock over the records that arrive */
+    int64_t delay_ns; /* of the picture behind the input clock */
+    uint32_t loss_in_percent;
+    uint32_t loss_out_percent;
+} pawl_client_stats;
+
+/* The size tells a later release which fields this caller knows. */
+void pawl_client_def_init(pawl_client_def *def, size_t struct_size);
+
+static inline pawl_client_def pawl_client_default_def(void) {
+    pawl_client_def def;
+    pawl_client_def_init(&def, sizeof def);
+    return def;
+}
+
+/* Copies what it needs from `def`, but for the games, which must outlive the client. It starts to
+ * connect on the first update. */
+pawl_result pawl_client_create(const pawl_client_def *def, pawl_client **client, pawl_error *error);
+
+/* Says goodbye once, if it has not left, and does not wait. */
+void pawl_client_destroy(pawl_client *client);
+
+/* ---- Input. `player` counts this client's own players from 0. Until the client has joined,
+ * presses are ignored. ---- */
+
+void pawl_client_set_button(pawl_client *client, uint32_t player, uint32_t button, bool down);
+void pawl_client_set_axis(pawl_client *client, uint32_t player, uint32_t axis, int32_t value);
+
+/* Releases all buttons and centres all sticks, as when the window loses the focus. */
+void pawl_client_release_all(pawl_client *client);
+
+/* Queues a command, which will be applied once and in order. `id` may be NULL. */
+pawl_result pawl_client_send_command(pawl_client *client, uint32_t player, pawl_bytes command,
+                                     uint32_t *id, pawl_error *error);
+
+/* The calls above, for a script or a bot. Good as long as the client. */
+pawl_controls pawl_client_controls(pawl_client *client, uint32_t player);
+
+/* ---- Time ---- */
+
+/* Once a frame: serves the link, runs 0, 1 or many ticks, and prepares the view. */
+void pawl_client_update(pawl_client *client, int64_t now_ns);
+
+/* Serves the link and sends the inputs that are due, without simulating. Call it between frames
+ * that are longer than a tick, so that inputs leave on every tick. */
+void pawl_client_poll(pawl_client *client, int64_t now_ns);
+
+/* When the next poll has something to send. */
+int64_t pawl_client_deadline_ns(const pawl_client *client);
+
+/* The system's monotonic clock. */
+int64_t pawl_now_ns(void);
+
+/* Sleeps until `until_ns` on pawl_now_ns's clock, and polls whenever there is need. */
+void pawl_client_wait(pawl_client *client, int64_t until_ns);
+
+/* Hands in a datagram from the caller's own transport. Takes any bytes. */
+void pawl_client_receive(pawl_client *client, pawl_bytes datagram, int64_t now_ns);
+
+/* Stops taking input, and gives up the slots once what was sent is confirmed, after a second at
+ * most. Keep updating until the status is PAWL_CLIENT_ENDED. */
+void pawl_client_leave(pawl_client *client);
+
+/* ---- Looking. Pointers are good until the next update. ---- */
+
+pawl_client_status pawl_client_get_status(const pawl_client *client);
+
+/* Why it failed, or NULL. */
+const pawl_error *pawl_client_error(const pawl_client *client);
+
+/* These are NULL until the match's state has arrived. */
+const pawl_game *pawl_client_game(const pawl_client *client);
+const pawl_match_header *pawl_client_header(const pawl_client *client);
+const pawl_setup *pawl_client_setup(const pawl_client *client);
+const pawl_state *pawl_client_state(const pawl_client *client); /* the newest, maybe predicted */
+const pawl_view *pawl_client_view(const pawl_client *client);   /* needs `has_view` */
+
+/* The slot of an own player, or PAWL_NO_SLOT. */
+uint32_t pawl_client_slot(const pawl_client *client, uint32_t player);
+
+const pawl_client_stats *pawl_client_get_stats(const pawl_client *client);
+
+PAWL_END_DECLARATIONS
+
+#endif

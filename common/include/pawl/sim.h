@@ -1,0 +1,51 @@
+/* A running match. Server, client and replay all advance through pawl_sim_step. */
+#ifndef PAWL_SIM_H
+#define PAWL_SIM_H
+
+#include <pawl/game.h>
+
+PAWL_BEGIN_DECLARATIONS
+
+typedef struct pawl_sim pawl_sim;
+
+/* A header for `game` with 16 slots, 60 ticks a second, seed 0 and every setting at its default. */
+void pawl_match_header_init(pawl_match_header *header, const pawl_game *game);
+
+/* Changes a setting that the game declares. */
+pawl_result pawl_match_header_set(pawl_match_header *header, const pawl_game *game,
+                                  const char *name, int64_t value, pawl_error *error);
+
+/* Checks the game, and the header against it, and makes state 0. The game must outlive the sim. */
+pawl_result pawl_sim_create(const pawl_game *game, const pawl_match_header *header, pawl_sim **sim,
+                            pawl_error *error);
+void pawl_sim_destroy(pawl_sim *sim);
+
+/* Runs the next tick. A record that does not fit the state (another tick, a join to a taken slot,
+ * input from an empty one) is PAWL_ERROR_MALFORMED and changes nothing. Allocates nothing. */
+pawl_result pawl_sim_step(pawl_sim *sim, const pawl_record *record, pawl_error *error);
+
+/* Like pawl_sim_step, but updates only the tick and the players, and leaves the game standing. For
+ * clients that only make load. */
+pawl_result pawl_sim_follow(pawl_sim *sim, const pawl_record *record, pawl_error *error);
+
+/* Loads and checks a snapshot from outside. On failure the sim is as it was. */
+pawl_result pawl_sim_load(pawl_sim *sim, pawl_bytes snapshot, pawl_error *error);
+
+/* Takes over a state of the same match, unchecked. */
+void pawl_sim_restore(pawl_sim *sim, const pawl_state *state);
+
+const pawl_game *pawl_sim_game(const pawl_sim *sim);
+const pawl_match_header *pawl_sim_header(const pawl_sim *sim);
+const pawl_setup *pawl_sim_setup(const pawl_sim *sim);
+const pawl_state *pawl_sim_state(const pawl_sim *sim);
+uint64_t pawl_sim_tick(const pawl_sim *sim);
+
+/* The same state, for tools that plant faults or wipe the scratch. */
+pawl_state *pawl_sim_edit_state(pawl_sim *sim);
+
+/* The events of the last step, until the next. */
+const pawl_event *pawl_sim_events(const pawl_sim *sim, uint32_t *count);
+
+PAWL_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,51 @@
+/* What the presentation gets for one frame. All of it is read-only, and good until the next. */
+#ifndef PAWL_VIEW_H
+#define PAWL_VIEW_H
+
+#include <pawl/game.h>
+
+PAWL_BEGIN_DECLARATIONS
+
+/* Where to draw something: blended by the overstep, with what is left of any rollback error. */
+typedef struct pawl_view_pose {
+    uint32_t key;
+    float x;
+    float y;
+    float angle;
+} pawl_view_pose;
+
+typedef enum pawl_event_status {
+    PAWL_EVENT_PREDICTED, /* it will come once more, as confirmed or cancelled */
+    PAWL_EVENT_CONFIRMED,
+    PAWL_EVENT_CANCELLED,
+    PAWL_EVENT_RESET /* the state jumped, as on a join or a repair: forget what is in flight */
+} pawl_event_status;
+
+typedef struct pawl_view_event {
+    pawl_event event; /* zeros for a reset */
+    uint64_t tick;
+    uint32_t status;        /* a pawl_event_status */
+    uint32_t was_predicted; /* 1 if it has come before, so its sound has been played */
+} pawl_view_event;
+
+struct pawl_view {
+    const pawl_setup *setup;
+    const pawl_state *previous;    /* one tick before `current`, or equal to it after a reset */
+    const pawl_state *current;     /* may be predicted */
+    const pawl_state *confirmed;   /* what the server has agreed to */
+    const pawl_view_pose *poses;   /* in rising order of key */
+    const pawl_view_event *events; /* since the frame before */
+    const uint32_t *own_slots;     /* none for a spectator */
+    int64_t frame_ns;              /* since the frame before */
+    uint32_t pose_count;
+    uint32_t event_count;
+    uint32_t own_slot_count;
+    float overstep; /* from `previous` (0) to `current` (1) */
+};
+
+/* The pose with this key, or NULL. */
+const pawl_view_pose *pawl_view_find_pose(const pawl_view *view, uint32_t key);
+
+PAWL_END_DECLARATIONS
+
+#endif

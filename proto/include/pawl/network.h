@@ -1,0 +1,59 @@
+/* What servers and clients share: addresses, randomness, and the reasons for an ending. */
+#ifndef PAWL_NETWORK_H
+#define PAWL_NETWORK_H
+
+#include <pawl/base.h>
+
+PAWL_BEGIN_DECLARATIONS
+
+enum {
+    PAWL_MAX_DATAGRAM_BYTES = 1200, /* fits the smallest IPv6 path, so nothing is fragmented */
+    PAWL_KEY_BYTES = 32,
+    PAWL_MAX_LOCAL_PLAYERS = 4, /* on one connection */
+    PAWL_ADDRESS_TEXT_BYTES = 64
+};
+
+typedef enum pawl_address_family {
+    PAWL_ADDRESS_OTHER = 0, /* the caller's own transport may put anything into `host` */
+    PAWL_ADDRESS_IPV4 = 4,  /* in the first four bytes of `host` */
+    PAWL_ADDRESS_IPV6 = 6
+} pawl_address_family;
+
+/* Compared byte for byte, so what is unused must be zero. */
+typedef struct pawl_address {
+    uint8_t host[16]; /* in network order */
+    uint32_t scope;   /* the interface of a link-local IPv6 address */
+    uint16_t port;
+    uint16_t family; /* a pawl_address_family */
+} pawl_address;
+
+/* Turns "HOST:PORT" or "[IPV6]:PORT" into at most `capacity` addresses, the preferred one first.
+ * It blocks while a host name is looked up. */
+pawl_result pawl_address_resolve(const char *text, pawl_address *addresses, uint32_t capacity,
+                                 uint32_t *count, pawl_error *error);
+
+void pawl_address_format(const pawl_address *address, char text[PAWL_ADDRESS_TEXT_BYTES]);
+
+bool pawl_address_is_loopback(const pawl_address *address);
+
+/* The source of keys and ids. With no `fill` it is the system's, which is the right one everywhere
+ * but in a test that must repeat. */
+typedef struct pawl_entropy {
+    void (*fill)(void *user, uint8_t *bytes, size_t size);
+    void *user;
+} pawl_entropy;
+
+/* Why a match ended. The numbers are part of the protocol and the replay file. */
+typedef enum pawl_end_reason {
+    PAWL_END_NONE,
+    PAWL_END_TICK_LIMIT, /* "ticks" */
+    PAWL_END_EMPTY,      /* "empty": the last player has left */
+    PAWL_END_SHUTDOWN,   /* "shutdown" */
+    PAWL_END_FAILED      /* "failed" */
+} pawl_end_reason;
+
+const char *pawl_end_reason_name(pawl_end_reason reason);
+
+PAWL_END_DECLARATIONS
+
+#endif

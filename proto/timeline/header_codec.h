@@ -1,0 +1,16 @@
+/* The MessagePack form of a match's header, for the welcome and the replay file. */
+#ifndef PAWL_PROTO_HEADER_CODEC_H
+#define PAWL_PROTO_HEADER_CODEC_H
+
+#include "proto/codec/buffer.h"
+#include "proto/codec/unpack.h"
+
+#include <pawl/record.h>
+
+/* Appends one array. */
+void pawl_header_encode(pawl_buffer *buffer, const pawl_match_header *header);
+
+/* Reads that array's `fields`, and fails them on a value beyond the limits of <pawl/record.h>. */
+void pawl_header_decode(pawl_fields fields, pawl_match_header *header);
+
+#endif

@@ -1,0 +1,140 @@
+/* The server without I/O: rooms, their matches and their connections.
+ *
+ * The caller hands in the time and datagrams, and gets datagrams and events through callbacks. It
+ * reads no clock, opens no socket and starts no thread; <pawl/host.h> does these. Times are
+ * nanoseconds on any monotonic clock. Use a server from one thread at a time. */
+#ifndef PAWL_SERVER_H
+#define PAWL_SERVER_H
+
+#include <pawl/network.h>
+#include <pawl/sim.h>
+
+PAWL_BEGIN_DECLARATIONS
+
+#define PAWL_NO_DEADLINE INT64_MAX
+
+typedef struct pawl_server pawl_server;
+
+/* Slow work, such as compressing a snapshot, that may run on another thread. */
+typedef struct pawl_job pawl_job;
+
+typedef enum pawl_server_event_kind {
+    PAWL_SERVER_MATCH_START, /* `sim` is at tick 0 */
+    PAWL_SERVER_TICK,        /* `sim` has run `record`; also `encoded_record`, `hash`, `late_ns` */
+    PAWL_SERVER_MATCH_END,   /* `hash`, `reason`, and `text` if it failed */
+    PAWL_SERVER_ROSTER,      /* `change`, with the player's name in `text`, and `address` */
+    PAWL_SERVER_REFUSED,     /* `address` was turned away or removed, for the reason in `text` */
+    PAWL_SERVER_DESYNC,      /* the client with `slot`, at `address`, disagrees about `tick` */
+    PAWL_SERVER_STALL        /* the room is `late_ns` behind, and is catching up */
+} pawl_server_event_kind;
+
+/* What its kind does not name is zero. Pointers are good during the callback. */
+typedef struct pawl_server_event {
+    uint32_t kind;       /* a pawl_server_event_kind */
+    uint32_t room_index; /* below `max_rooms`, and reused only after the match's end */
+    const pawl_sim *sim; /* the room's match; NULL for a refusal */
+    uint64_t tick;
+    uint64_t hash;
+    int64_t late_ns;
+    const pawl_record *record;
+    pawl_bytes encoded_record; /* the same bytes go to every client and into the replay */
+    const pawl_roster_change *change;
+    const pawl_address *address;
+    const char *text;
+    uint32_t slot;
+    uint32_t reason; /* a pawl_end_reason */
+} pawl_server_event;
+
+typedef struct pawl_server_def {
+    uint32_t struct_size;
+    const pawl_game *game;
+
+    /* The tick rate, slots, settings and seed of every match; NULL for the game's defaults. */
+    const pawl_match_header *match;
+    bool is_seed_fixed; /* false gives each match a random seed instead */
+
+    uint32_t min_players;     /* that start a match: 1 */
+    uint32_t max_rooms;       /* at once: 64 */
+    uint32_t max_connections; /* at once: 4096 */
+    uint32_t max_per_address; /* connections from one host, loopback aside: 64 */
+    uint32_t max_spectators;  /* in one room: 64 */
+    uint64_t max_ticks;       /* of a match; 0 for no limit */
+    uint64_t max_matches;     /* after which the server is finished; 0 for no limit */
+    int64_t input_expiry_ns;  /* a press that is later than this is dropped: 500 ms */
+    int64_t grace_ns;         /* for which a dropped player's slot is kept: 30 s */
+
+    const uint8_t *secret_key; /* PAWL_KEY_BYTES; NULL for a new one */
+    pawl_entropy entropy;
+
+    /* Callbacks must not call back into the server. Only `send` is needed. */
+    void *user;
+    void (*send)(void *user, const pawl_address *to, pawl_bytes datagram);
+    void (*on_event)(void *user, const pawl_server_event *event);
+    int64_t (*utc_ms)(void *user); /* only labels a match's start */
+
+    /* Must lead to pawl_job_run on any thread, and later to pawl_server_finish_job on the server's.
+     * Without it, jobs run at once. */
+    void (*start_job)(void *user, pawl_job *job);
+} pawl_server_def;
+
+/* Counts since the start, but for the last three. */
+typedef struct pawl_server_stats {
+    uint64_t matches; /* that have ended */
+    uint64_t ticks;
+    uint64_t desyncs;
+    uint64_t inputs_late;    /* ticks that ran without a connected slot's input */
+    uint64_t inputs_expired; /* presses dropped for being too late */
+    uint64_t inputs_dropped; /* messages about ticks too far away, or over a slot's queue */
+    uint64_t packets_rejected;
+    uint64_t packets_in;
+    uint64_t packets_out;
+    uint64_t bytes_in; /* of UDP payload */
+    uint64_t bytes_out;
+    uint64_t rooms;
+    uint64_t connections;
+    uint64_t players;
+} pawl_server_stats;
+
+/* The size tells a later release which fields this caller knows. */
+void pawl_server_def_init(pawl_server_def *def, size_t struct_size);
+
+static inline pawl_server_def pawl_server_default_def(void) {
+    pawl_server_def def;
+    pawl_server_def_init(&def, sizeof def);
+    return def;
+}
+
+/* Copies what it needs from `def`, but for the game, which must outlive the server. */
+pawl_result pawl_server_create(const pawl_server_def *def, pawl_server **server, pawl_error *error);
+
+/* All jobs must have been finished. */
+void pawl_server_destroy(pawl_server *server);
+
+/* Takes any bytes: what is not an authentic packet is dropped and counted. */
+void pawl_server_receive(pawl_server *server, const pawl_address *from, pawl_bytes datagram,
+                         int64_t now_ns);
+
+/* Runs the ticks that are due, a few at most for each room, and sends what is waiting. */
+void pawl_server_update(pawl_server *server, int64_t now_ns);
+
+/* When to update next, which may be in the past. Any other call can move it. */
+int64_t pawl_server_deadline_ns(const pawl_server *server);
+
+void pawl_job_run(pawl_job *job);
+void pawl_server_finish_job(pawl_server *server, pawl_job *job, int64_t now_ns);
+
+/* Ends all matches and tells the clients, for at most a second. */
+void pawl_server_stop(pawl_server *server, int64_t now_ns);
+
+/* True once it has stopped, or played `max_matches`, and has nothing more to say. */
+bool pawl_server_is_finished(const pawl_server *server);
+
+/* Good as long as the server. */
+const pawl_server_stats *pawl_server_get_stats(const pawl_server *server);
+
+/* The PAWL_KEY_BYTES that clients can pin. */
+const uint8_t *pawl_server_public_key(const pawl_server *server);
+
+PAWL_END_DECLARATIONS
+
+#endif
