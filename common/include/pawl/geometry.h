@@ -1,0 +1,51 @@
+/* Convex geometry: circles, capsules, segments and rounded polygons, all in one form. */
+#ifndef PAWL_GEOMETRY_H
+#define PAWL_GEOMETRY_H
+
+#include <pawl/math.h>
+
+PAWL_BEGIN_DECLARATIONS
+
+enum {
+    PAWL_MAX_POLYGON_POINTS = 8,        /* collision costs the product of two counts */
+    PAWL_MIN_FEATURE = 320,             /* 4.9 mm: the least edge, and radius of a circle */
+    PAWL_MAX_EXTENT = PAWL_FIX(2000),   /* of a point's coordinates in its body, and of a radius */
+    PAWL_MAX_POSITION = PAWL_FIX(12000) /* so that the difference of any two points fits */
+};
+
+/* Everything within `radius` of the convex hull of the points. One point is a circle, two are a
+ * capsule (a segment if the radius is 0), and more are a polygon, in either winding. */
+typedef struct pawl_geometry {
+    pawl_vec2 points[PAWL_MAX_POLYGON_POINTS];
+    uint32_t point_count;
+    fix16_t radius;
+} pawl_geometry;
+
+typedef struct pawl_bounds {
+    pawl_vec2 low;
+    pawl_vec2 high;
+} pawl_bounds;
+
+/* Mass and inertia have 32 fraction bits: Q16.16 holds neither a 5 cm nor a 50 m body's inertia. */
+typedef struct pawl_mass {
+    int64_t mass_q32;    /* kg */
+    int64_t inertia_q32; /* kg m^2, about the centre; saturates */
+    pawl_vec2 center;    /* in the body's coordinates */
+} pawl_mass;
+
+/* These only fill in the struct. Whatever takes a geometry checks it. */
+pawl_geometry pawl_circle(fix16_t radius);
+pawl_geometry pawl_capsule(pawl_vec2 from, pawl_vec2 to, fix16_t radius);
+pawl_geometry pawl_segment(pawl_vec2 from, pawl_vec2 to);
+pawl_geometry pawl_box(fix16_t half_width, fix16_t half_height);
+pawl_geometry pawl_polygon(const pawl_vec2 *points, uint32_t point_count, fix16_t radius);
+
+/* Turned about the origin by `angle`, then moved by `offset`. */
+pawl_geometry pawl_geometry_place(pawl_geometry geometry, pawl_vec2 offset, fix16_t angle);
+
+/* PAWL_ERROR_GEOMETRY if concave or degenerate, PAWL_ERROR_RANGE if too large. */
+pawl_result pawl_geometry_check(const pawl_geometry *geometry, pawl_error *error);
+
+PAWL_END_DECLARATIONS
+
+#endif

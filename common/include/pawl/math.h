@@ -1,0 +1,304 @@
+/* Fixed-point maths for game code: the same bits on every machine.
+ *
+ * Numbers are libfixmath's Q16.16 `fix16_t`. Rounding is to nearest with halves away from zero, so
+ * negating an input negates the result and nothing creeps. A result that does not fit saturates at
+ * +-PAWL_FIX_MAX; it never wraps. Angles are in radians, counter-clockwise, with y up.
+ *
+ * Use the trigonometry here, not libfixmath's, which keeps caches that change its results. */
+#ifndef PAWL_MATH_H
+#define PAWL_MATH_H
+
+#include <libfixmath/fix16.h>
+#include <pawl/base.h>
+#include <pawl/state.h>
+
+PAWL_BEGIN_DECLARATIONS
+
+enum {
+    PAWL_FIX_ONE = 1 << 16,
+    PAWL_FIX_HALF = 1 << 15,
+    PAWL_FIX_MAX = INT32_MAX, /* 32767.99998 */
+    PAWL_PI = 205887,
+    PAWL_HALF_PI = 102944,
+    PAWL_TWO_PI = 411775,
+    PAWL_ROTATION_BITS = 30, /* fraction bits of a rotation's cosine and sine */
+    PAWL_ROTATION_ONE = 1 << PAWL_ROTATION_BITS,
+    PAWL_MAX_NUMBER_TEXT_BYTES = 88 /* a sign, 20 digits, a point, 64 digits and the final zero */
+};
+
+/* Integer constant expressions: PAWL_FIX(3) is 3, PAWL_RATIO(3, 10) is 0.3. `below` is positive. */
+#define PAWL_FIX(whole) ((fix16_t)((whole)*PAWL_FIX_ONE))
+#define PAWL_RATIO(above, below)                                                                   \
+    ((fix16_t)(((int64_t)(above)*2 * PAWL_FIX_ONE + ((above) < 0 ? -(below) : (below))) /          \
+               (2 * (int64_t)(below))))
+
+/* ---- Numbers ---- */
+
+static inline int32_t pawl_saturate(int64_t value) {
+    if (value > PAWL_FIX_MAX) {
+        return PAWL_FIX_MAX;
+    }
+    return value < -PAWL_FIX_MAX ? -PAWL_FIX_MAX : (int32_t)value;
+}
+
+/* value / 2^bits, rounded. `bits` is 1 to 62, and |value| + 2^(bits - 1) must fit. */
+static inline int64_t pawl_round_shift(int64_t value, int bits) {
+    int64_t biased = value + (INT64_C(1) << (bits - 1)) - (value < 0);
+    /* C leaves the shift of a negative number open; compilers make one instruction of this. */
+    return biased < 0 ? ~(~biased >> bits) : biased >> bits;
+}
+
+/* above / below, rounded. Dividing by zero gives +-INT64_MAX, or 0 for 0 / 0. */
+static inline int64_t pawl_round_divide(int64_t above, int64_t below) {
+    uint64_t top = above < 0 ? 0 - (uint64_t)above : (uint64_t)above;
+    uint64_t bottom = below < 0 ? 0 - (uint64_t)below : (uint64_t)below;
+    uint64_t size = bottom != 0 ? (top + bottom / 2) / bottom : (top != 0 ? UINT64_MAX : 0);
+    int64_t quotient = size > INT64_MAX ? INT64_MAX : (int64_t)size;
+    return (above < 0) != (below < 0) ? -quotient : quotient;
+}
+
+static inline fix16_t pawl_fix_from_int(int32_t whole) {
+    return pawl_saturate((int64_t)whole * PAWL_FIX_ONE);
+}
+
+/* The nearest whole number. */
+static inline int32_t pawl_fix_to_int(fix16_t value) {
+    return (int32_t)pawl_round_shift(value, 16);
+}
+
+static inline fix16_t pawl_fix_add(fix16_t a, fix16_t b) {
+    return pawl_saturate((int64_t)a + b);
+}
+
+static inline fix16_t pawl_fix_sub(fix16_t a, fix16_t b) {
+    return pawl_saturate((int64_t)a - b);
+}
+
+static inline fix16_t pawl_fix_mul(fix16_t a, fix16_t b) {
+    return pawl_saturate(pawl_round_shift((int64_t)a * b, 16));
+}
+
+/* Dividing by zero saturates, and 0 / 0 is 0. */
+static inline fix16_t pawl_fix_div(fix16_t above, fix16_t below) {
+    return pawl_saturate(pawl_round_divide((int64_t)above * PAWL_FIX_ONE, below));
+}
+
+static inline fix16_t pawl_fix_abs(fix16_t value) {
+    return pawl_saturate(value < 0 ? -(int64_t)value : value);
+}
+
+static inline fix16_t pawl_fix_min(fix16_t a, fix16_t b) {
+    return a < b ? a : b;
+}
+
+static inline fix16_t pawl_fix_max(fix16_t a, fix16_t b) {
+    return a > b ? a : b;
+}
+
+static inline fix16_t pawl_fix_clamp(fix16_t value, fix16_t low, fix16_t high) {
+    return pawl_fix_min(pawl_fix_max(value, low), high);
+}
+
+/* `from` at fraction 0, `to` at fraction 1. */
+static inline fix16_t pawl_fix_lerp(fix16_t from, fix16_t to, fix16_t fraction) {
+    return pawl_saturate(from + pawl_round_shift(((int64_t)to - from) * fraction, 16));
+}
+
+/* How far a rate per second gets in a time, with one rounding: 1/60 s is not a Q16.16 number. */
+fix16_t pawl_fix_over_time(fix16_t rate, uint64_t time_ns);
+
+/* The nearest whole number to the root. */
+uint32_t pawl_sqrt_u64(uint64_t value);
+
+/* Correctly rounded; 0 for a negative number. */
+fix16_t pawl_fix_sqrt(fix16_t value);
+
+/* Within one unit of the last place, for every input. atan2(0, 0) is 0. */
+fix16_t pawl_sin(fix16_t angle);
+fix16_t pawl_cos(fix16_t angle);
+fix16_t pawl_atan2(fix16_t y, fix16_t x);
+
+/* The same direction, from -pi to pi. */
+fix16_t pawl_angle_wrap(fix16_t angle);
+
+/* ---- Vectors ---- */
+
+typedef struct pawl_vec2 {
+    fix16_t x;
+    fix16_t y;
+} pawl_vec2;
+
+extern const pawl_type pawl_vec2_type;
+
+static inline pawl_vec2 pawl_vec2_make(fix16_t x, fix16_t y) {
+    pawl_vec2 vector = {x, y};
+    return vector;
+}
+
+static inline bool pawl_vec2_equal(pawl_vec2 a, pawl_vec2 b) {
+    return a.x == b.x && a.y == b.y;
+}
+
+static inline pawl_vec2 pawl_vec2_add(pawl_vec2 a, pawl_vec2 b) {
+    return pawl_vec2_make(pawl_fix_add(a.x, b.x), pawl_fix_add(a.y, b.y));
+}
+
+static inline pawl_vec2 pawl_vec2_sub(pawl_vec2 a, pawl_vec2 b) {
+    return pawl_vec2_make(pawl_fix_sub(a.x, b.x), pawl_fix_sub(a.y, b.y));
+}
+
+static inline pawl_vec2 pawl_vec2_negate(pawl_vec2 vector) {
+    return pawl_vec2_make(pawl_fix_sub(0, vector.x), pawl_fix_sub(0, vector.y));
+}
+
+static inline pawl_vec2 pawl_vec2_scale(pawl_vec2 vector, fix16_t factor) {
+    return pawl_vec2_make(pawl_fix_mul(vector.x, factor), pawl_fix_mul(vector.y, factor));
+}
+
+static inline pawl_vec2 pawl_vec2_lerp(pawl_vec2 from, pawl_vec2 to, fix16_t fraction) {
+    return pawl_vec2_make(pawl_fix_lerp(from.x, to.x, fraction),
+                          pawl_fix_lerp(from.y, to.y, fraction));
+}
+
+/* Turned a quarter counter-clockwise. */
+static inline pawl_vec2 pawl_vec2_perpendicular(pawl_vec2 vector) {
+    return pawl_vec2_make(pawl_fix_sub(0, vector.y), vector.x);
+}
+
+/* Exact products with 32 fraction bits. A Q16.16 square overflows above 181, so compare distances
+ * with these: pawl_vec2_dot_wide(d, d) < (int64_t)radius * radius. */
+static inline int64_t pawl_vec2_dot_wide(pawl_vec2 a, pawl_vec2 b) {
+    /* Only four times INT32_MIN could overflow, and saturating one of them prevents it. */
+    return (int64_t)pawl_saturate(a.x) * b.x + (int64_t)a.y * b.y;
+}
+
+static inline int64_t pawl_vec2_cross_wide(pawl_vec2 a, pawl_vec2 b) {
+    return (int64_t)a.x * b.y - (int64_t)a.y * b.x;
+}
+
+static inline fix16_t pawl_vec2_dot(pawl_vec2 a, pawl_vec2 b) {
+    return pawl_saturate(pawl_round_shift(pawl_vec2_dot_wide(a, b), 16));
+}
+
+static inline fix16_t pawl_vec2_cross(pawl_vec2 a, pawl_vec2 b) {
+    return pawl_saturate(pawl_round_shift(pawl_vec2_cross_wide(a, b), 16));
+}
+
+/* These keep their accuracy for the shortest and the longest vectors. */
+fix16_t pawl_vec2_length(pawl_vec2 vector);
+fix16_t pawl_vec2_distance(pawl_vec2 a, pawl_vec2 b);
+pawl_vec2 pawl_vec2_normalize(pawl_vec2 vector);                   /* zero stays zero */
+pawl_vec2 pawl_vec2_with_length(pawl_vec2 vector, fix16_t length); /* zero stays zero */
+pawl_vec2 pawl_vec2_clamp_length(pawl_vec2 vector, fix16_t max_length);
+
+/* The unit vector at an angle from the x axis. */
+pawl_vec2 pawl_vec2_from_angle(fix16_t angle);
+
+/* ---- Rotations and poses ---- */
+
+/* A unit vector with PAWL_ROTATION_BITS fraction bits: 16 would shake the rim of a large body. */
+typedef struct pawl_rotation {
+    int32_t cosine;
+    int32_t sine;
+} pawl_rotation;
+
+typedef struct pawl_pose {
+    pawl_vec2 position;
+    pawl_rotation rotation;
+} pawl_pose;
+
+extern const pawl_type pawl_rotation_type;
+extern const pawl_type pawl_pose_type;
+
+static inline pawl_rotation pawl_rotation_identity(void) {
+    pawl_rotation rotation = {PAWL_ROTATION_ONE, 0};
+    return rotation;
+}
+
+pawl_rotation pawl_rotation_from_angle(fix16_t angle);
+
+/* The rotation that turns the x axis towards `direction`; the identity for zero. */
+pawl_rotation pawl_rotation_from_vector(pawl_vec2 direction);
+
+/* From -pi to pi. */
+fix16_t pawl_rotation_angle(pawl_rotation rotation);
+
+/* Whether it has unit length, to one part in 65,536. */
+bool pawl_rotation_is_valid(pawl_rotation rotation);
+
+static inline pawl_rotation pawl_rotation_invert(pawl_rotation rotation) {
+    pawl_rotation inverse = {rotation.cosine, pawl_fix_sub(0, rotation.sine)};
+    return inverse;
+}
+
+static inline pawl_vec2 pawl_rotate(pawl_rotation rotation, pawl_vec2 vector) {
+    pawl_vec2 x_row = {rotation.cosine, pawl_fix_sub(0, rotation.sine)};
+    pawl_vec2 y_row = {rotation.sine, rotation.cosine};
+    int64_t x = pawl_round_shift(pawl_vec2_dot_wide(x_row, vector), PAWL_ROTATION_BITS);
+    int64_t y = pawl_round_shift(pawl_vec2_dot_wide(y_row, vector), PAWL_ROTATION_BITS);
+    return pawl_vec2_make(pawl_saturate(x), pawl_saturate(y));
+}
+
+static inline pawl_vec2 pawl_unrotate(pawl_rotation rotation, pawl_vec2 vector) {
+    return pawl_rotate(pawl_rotation_invert(rotation), vector);
+}
+
+/* The sum of the two angles. */
+static inline pawl_rotation pawl_rotation_combine(pawl_rotation a, pawl_rotation b) {
+    pawl_vec2 turned = pawl_rotate(a, pawl_vec2_make(b.cosine, b.sine));
+    pawl_rotation rotation = {turned.x, turned.y};
+    return rotation;
+}
+
+static inline pawl_vec2 pawl_pose_to_world(pawl_pose pose, pawl_vec2 local_point) {
+    return pawl_vec2_add(pose.position, pawl_rotate(pose.rotation, local_point));
+}
+
+static inline pawl_vec2 pawl_pose_to_local(pawl_pose pose, pawl_vec2 world_point) {
+    return pawl_unrotate(pose.rotation, pawl_vec2_sub(world_point, pose.position));
+}
+
+/* ---- Random numbers ---- */
+
+/* A PCG generator to keep in a game's state. Any bytes are a valid one. Draw each number in a
+ * statement of its own: C leaves the order of a call's arguments open. */
+typedef struct pawl_random {
+    uint32_t state_low;
+    uint32_t state_high;
+    uint32_t stream_low;
+    uint32_t stream_high;
+} pawl_random;
+
+extern const pawl_type pawl_random_type;
+
+/* One seed gives unrelated sequences on different streams. */
+pawl_random pawl_random_seed(uint64_t seed, uint64_t stream);
+
+uint32_t pawl_random_next(pawl_random *random);
+
+/* From 0 to bound - 1, without bias; 0 if the bound is 0. */
+uint32_t pawl_random_below(pawl_random *random, uint32_t bound);
+
+/* From `low` to `high`, both included; for whole numbers and fix16_t alike. */
+int32_t pawl_random_between(pawl_random *random, int32_t low, int32_t high);
+
+/* A unit vector. */
+pawl_vec2 pawl_random_direction(pawl_random *random);
+
+/* ---- Text ---- */
+
+/* Writes value / 2^fraction_bits in decimal with all its digits, so two values print alike only if
+ * they are equal. `fraction_bits` is at most 64. Returns `text`. */
+const char *pawl_format_fixed(int64_t value, uint32_t fraction_bits,
+                              char text[PAWL_MAX_NUMBER_TEXT_BYTES]);
+
+/* Writes the shortest decimal that reads back as the same value, such as "0.1". Returns `text`. */
+const char *pawl_fix_to_text(fix16_t value, char text[PAWL_MAX_NUMBER_TEXT_BYTES]);
+
+/* Reads a whole string such as "-12", "3.25", ".5" or "5.", correctly rounded. Fails with
+ * PAWL_ERROR_MALFORMED or PAWL_ERROR_RANGE. */
+pawl_result pawl_fix_from_text(const char *text, fix16_t *value, pawl_error *error);
+
+PAWL_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,50 @@
+/* Square roots, and rates over time. */
+#include <pawl/math.h>
+
+#include "common/math/wide.h"
+
+/* 2^16 / sqrt(x) at the middle of each 64th of [1/4, 1), halved to fit: good to 6 bits. */
+static const uint16_t inverse_root_seeds[48] = {
+    64535, 62664, 60947, 59364, 57898, 56535, 55265, 54076, 52961, 51912, 50923, 49989,
+    49104, 48265, 47467, 46707, 45983, 45292, 44630, 43997, 43390, 42808, 42248, 41710,
+    41192, 40693, 40211, 39746, 39297, 38863, 38443, 38036, 37642, 37260, 36889, 36529,
+    36179, 35840, 35509, 35188, 34875, 34571, 34274, 33985, 33703, 33427, 33159, 32897};
+
+/* 2^30 / sqrt(x) for x = top / 2^32 in [1/4, 1), good to 23 bits and never too large. */
+static uint64_t inverse_root(uint64_t top) {
+    uint64_t guess = (uint64_t)inverse_root_seeds[(top >> 26) - 16] << 15;
+    for (int i = 0; i < 2; i++) {
+        uint64_t product = (((guess * guess) >> 31) * top) >> 31;
+        guess = (guess * ((UINT64_C(3) << 30) - product)) >> 31;
+    }
+    return guess - 8;
+}
+
+uint32_t pawl_sqrt_u64(uint64_t value) {
+    if (value == 0) {
+        return 0;
+    }
+    int shift = (64 - pawl_bit_length(value)) / 2;
+    uint64_t scaled = value << (2 * shift);
+    uint64_t inverse = inverse_root(scaled >> 32);
+    uint64_t root = ((scaled >> 32) * inverse) >> 30;
+    root += (((scaled - root * root) >> 16) * inverse) >> 47;
+    root >>= shift;
+    /* The estimate is at most two short. The nearest root r has value <= r^2 + r. */
+    while (root < UINT32_MAX && value > root * root + root) {
+        root++;
+    }
+    return (uint32_t)root;
+}
+
+fix16_t pawl_fix_sqrt(fix16_t value) {
+    return value <= 0 ? 0 : (fix16_t)pawl_sqrt_u64((uint64_t)value << 16);
+}
+
+fix16_t pawl_fix_over_time(fix16_t rate, uint64_t time_ns) {
+    const uint64_t second_ns = 1000000000;
+    uint64_t seconds = time_ns / second_ns;
+    int64_t whole = rate * (int64_t)(seconds > INT32_MAX ? INT32_MAX : seconds);
+    int64_t part = pawl_round_divide(rate * (int64_t)(time_ns % second_ns), (int64_t)second_ns);
+    return pawl_saturate(whole + part);
+}

@@ -1,0 +1,107 @@
+/* Sine, cosine and arc tangent, from Taylor series with 30 fraction bits. */
+#include "common/math/trigonometry.h"
+
+#include "common/math/wide.h"
+
+enum {
+    ONE = PAWL_ROTATION_ONE,
+    QUARTER_PI_Q30 = 843314857,
+    TAN_EIGHTH_PI_Q30 = 444758426
+};
+
+static const int64_t half_pi_q46 = INT64_C(110534964875444);
+
+static int32_t multiply(int32_t a, int32_t b) {
+    return pawl_mul_shift(a, b, PAWL_ROTATION_BITS);
+}
+
+/* The sum of terms[i] * (-square)^i. */
+static int32_t series(const int32_t *terms, uint32_t count, int32_t square) {
+    int32_t sum = 0;
+    for (uint32_t i = count; i-- > 0;) {
+        sum = terms[i] - multiply(sum, square);
+    }
+    return sum;
+}
+
+/* For angles up to pi / 4, where the first term left out is below the last place. */
+static pawl_rotation from_small_angle(int32_t angle_q30) {
+    static const int32_t sine_terms[] = {ONE,        ONE / 6,      ONE / 120,
+                                         ONE / 5040, ONE / 362880, ONE / 39916800};
+    static const int32_t cosine_terms[] = {ONE,       ONE / 2,     ONE / 24,
+                                           ONE / 720, ONE / 40320, ONE / 3628800};
+    int32_t square = multiply(angle_q30, angle_q30);
+    return (pawl_rotation){series(cosine_terms, PAWL_COUNT(cosine_terms), square),
+                           multiply(angle_q30, series(sine_terms, PAWL_COUNT(sine_terms), square))};
+}
+
+pawl_rotation pawl_rotation_from_fine_angle(int64_t angle_q30) {
+    int64_t angle_q46 = angle_q30 * (1 << 16);
+    int64_t quarters = pawl_round_divide(angle_q46, half_pi_q46);
+    pawl_rotation rest =
+        from_small_angle((int32_t)pawl_round_shift(angle_q46 - quarters * half_pi_q46, 16));
+    switch ((uint64_t)quarters % 4) {
+    case 0:
+        return rest;
+    case 1:
+        return (pawl_rotation){-rest.sine, rest.cosine};
+    case 2:
+        return (pawl_rotation){-rest.cosine, -rest.sine};
+    default:
+        return (pawl_rotation){rest.sine, -rest.cosine};
+    }
+}
+
+pawl_rotation pawl_rotation_from_angle(fix16_t angle) {
+    return pawl_rotation_from_fine_angle((int64_t)angle * (1 << 14));
+}
+
+pawl_vec2 pawl_vec2_from_angle(fix16_t angle) {
+    return pawl_rotate(pawl_rotation_from_angle(angle), pawl_vec2_make(PAWL_FIX_ONE, 0));
+}
+
+fix16_t pawl_sin(fix16_t angle) {
+    return pawl_vec2_from_angle(angle).y;
+}
+
+fix16_t pawl_cos(fix16_t angle) {
+    return pawl_vec2_from_angle(angle).x;
+}
+
+fix16_t pawl_angle_wrap(fix16_t angle) {
+    int64_t angle_q46 = (int64_t)angle * ONE;
+    int64_t turns = pawl_round_divide(angle_q46, 4 * half_pi_q46);
+    return (fix16_t)pawl_round_shift(angle_q46 - turns * 4 * half_pi_q46, 30);
+}
+
+/* atan(low / high) for 0 <= low <= high and high > 0. */
+static int32_t first_octant(int64_t low, int64_t high) {
+    static const int32_t terms[] = {ONE,      ONE / 3,  ONE / 5,  ONE / 7,  ONE / 9,
+                                    ONE / 11, ONE / 13, ONE / 15, ONE / 17, ONE / 19};
+    /* Above pi / 8 the series is slow, so measure from the diagonal. */
+    bool is_steep = low * ONE > high * TAN_EIGHTH_PI_Q30;
+    int32_t slope = (int32_t)(is_steep ? pawl_round_divide((low - high) * ONE, low + high)
+                                       : pawl_round_divide(low * ONE, high));
+    int32_t angle = multiply(slope, series(terms, PAWL_COUNT(terms), multiply(slope, slope)));
+    return is_steep ? QUARTER_PI_Q30 + angle : angle;
+}
+
+int64_t pawl_fine_atan2(int32_t y, int32_t x) {
+    int64_t across = pawl_abs64(x);
+    int64_t up = pawl_abs64(y);
+    if (across == 0 && up == 0) {
+        return 0;
+    }
+    int64_t angle = up <= across ? first_octant(up, across)
+                                 : 2 * (int64_t)QUARTER_PI_Q30 - first_octant(across, up);
+    angle = x < 0 ? 4 * (int64_t)QUARTER_PI_Q30 - angle : angle;
+    return y < 0 ? -angle : angle;
+}
+
+fix16_t pawl_atan2(fix16_t y, fix16_t x) {
+    return (fix16_t)pawl_round_shift(pawl_fine_atan2(y, x), 14);
+}
+
+fix16_t pawl_rotation_angle(pawl_rotation rotation) {
+    return pawl_atan2(rotation.sine, rotation.cosine);
+}

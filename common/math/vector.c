@@ -1,0 +1,76 @@
+/* Lengths and directions of vectors, and the descriptions of the maths types. */
+#include <pawl/math.h>
+
+#include "common/math/wide.h"
+
+static const pawl_field vec2_fields[] = {PAWL_FIXED(pawl_vec2, x), PAWL_FIXED(pawl_vec2, y)};
+const pawl_type pawl_vec2_type = PAWL_TYPE(pawl_vec2, vec2_fields);
+
+static const pawl_field rotation_fields[] = {
+    PAWL_FIELD(pawl_rotation, cosine, PAWL_FIELD_SIGNED, 1, PAWL_ROTATION_BITS, NULL),
+    PAWL_FIELD(pawl_rotation, sine, PAWL_FIELD_SIGNED, 1, PAWL_ROTATION_BITS, NULL),
+};
+const pawl_type pawl_rotation_type = PAWL_TYPE(pawl_rotation, rotation_fields);
+
+static const pawl_field pose_fields[] = {
+    PAWL_STRUCT(pawl_pose, position, &pawl_vec2_type),
+    PAWL_STRUCT(pawl_pose, rotation, &pawl_rotation_type),
+};
+const pawl_type pawl_pose_type = PAWL_TYPE(pawl_pose, pose_fields);
+
+int64_t pawl_unit_vector(int64_t x, int64_t y, pawl_vec2 *unit) {
+    int bits = pawl_bit_length(pawl_magnitude(x) | pawl_magnitude(y));
+    if (bits == 0) {
+        *unit = pawl_vec2_make(0, 0);
+        return 0;
+    }
+    /* Scaled to 31 bits, a short vector's direction is as exact as a long one's. */
+    x = pawl_scale(x, 31 - bits);
+    y = pawl_scale(y, 31 - bits);
+    uint64_t length = pawl_sqrt_u64((uint64_t)(x * x) + (uint64_t)(y * y));
+    int64_t inverse = (int64_t)(((UINT64_C(1) << 62) + length / 2) / length);
+    unit->x = pawl_limit(pawl_round_shift(x * inverse, 32), PAWL_ROTATION_ONE);
+    unit->y = pawl_limit(pawl_round_shift(y * inverse, 32), PAWL_ROTATION_ONE);
+    return pawl_scale((int64_t)length, bits - 31);
+}
+
+fix16_t pawl_vec2_length(pawl_vec2 vector) {
+    return pawl_saturate(pawl_sqrt_u64((uint64_t)pawl_vec2_dot_wide(vector, vector)));
+}
+
+fix16_t pawl_vec2_distance(pawl_vec2 a, pawl_vec2 b) {
+    return pawl_vec2_length(pawl_vec2_sub(a, b));
+}
+
+pawl_vec2 pawl_vec2_with_length(pawl_vec2 vector, fix16_t length) {
+    pawl_vec2 unit;
+    pawl_unit_vector(vector.x, vector.y, &unit);
+    int64_t x = pawl_round_shift((int64_t)unit.x * length, PAWL_ROTATION_BITS);
+    int64_t y = pawl_round_shift((int64_t)unit.y * length, PAWL_ROTATION_BITS);
+    return pawl_vec2_make(pawl_saturate(x), pawl_saturate(y));
+}
+
+pawl_vec2 pawl_vec2_normalize(pawl_vec2 vector) {
+    return pawl_vec2_with_length(vector, PAWL_FIX_ONE);
+}
+
+pawl_vec2 pawl_vec2_clamp_length(pawl_vec2 vector, fix16_t max_length) {
+    fix16_t limit = pawl_fix_max(max_length, 0);
+    if (pawl_vec2_dot_wide(vector, vector) <= (int64_t)limit * limit) {
+        return vector;
+    }
+    return pawl_vec2_with_length(vector, limit);
+}
+
+pawl_rotation pawl_rotation_from_vector(pawl_vec2 direction) {
+    pawl_vec2 unit;
+    if (pawl_unit_vector(direction.x, direction.y, &unit) == 0) {
+        return pawl_rotation_identity();
+    }
+    return (pawl_rotation){unit.x, unit.y};
+}
+
+bool pawl_rotation_is_valid(pawl_rotation rotation) {
+    pawl_vec2 vector = {rotation.cosine, rotation.sine};
+    return pawl_abs64(pawl_vec2_dot_wide(vector, vector) - (INT64_C(1) << 60)) <= INT64_C(1) << 45;
+}
