@@ -1,4 +1,4 @@
-pawl_add_library(sim FOLDERS base math time input physics sim PUBLIC Pawl::fixmath)
+pawl_add_library(sim FOLDERS base math time input physics sim PUBLIC Pawl::fixmath m)
 target_include_directories(pawl_sim SYSTEM PRIVATE ${PAWL_XXHASH_INCLUDE_DIR})
 
 # Only files named *_avx2.c may use AVX2, and their callers ask the processor first.
