@@ -7,6 +7,10 @@
 
 #include <pawl/base.h>
 
+enum {
+    PAWL_MAX_UNPACK_DEPTH = 16 /* of nested values: far more than any message needs */
+};
+
 /* Holds the last value parsed, in memory that is reused. Starts as zeros. */
 typedef struct pawl_unpacker {
     struct msgpack_zone *zone;

@@ -1,5 +1,6 @@
 /* The MessagePack form of a tick record, as changes from the tick before. The same bytes are the
- * live stream, the catch-up stream and the replay file. docs/protocol.md specifies them. */
+ * live stream, the catch-up stream and the replay file. docs/replay-format.md specifies them.
+ */
 #ifndef PAWL_PROTO_RECORD_CODEC_H
 #define PAWL_PROTO_RECORD_CODEC_H
 
@@ -35,5 +36,17 @@ void pawl_record_set_hash(uint8_t *encoded, uint64_t hash);
  * it. Whether it fits the roster is for pawl_sim_step to say. */
 pawl_result pawl_record_decode(pawl_record_decoder *decoder, const pawl_sim *before,
                                pawl_bytes *bytes, pawl_error *error);
+
+/* What a record takes from the timeline before it, for a reader that has no game to run. */
+typedef struct pawl_record_base {
+    const pawl_match_header *header;
+    uint64_t tick;            /* of the record before */
+    const pawl_input *inputs; /* of that record, one for each slot; may be the decoder's own */
+    uint32_t relative_axes;
+} pawl_record_base;
+
+/* Like pawl_record_decode. On failure the decoder's inputs are lost. */
+pawl_result pawl_record_decode_from(pawl_record_decoder *decoder, const pawl_record_base *base,
+                                    pawl_bytes *bytes, pawl_error *error);
 
 #endif

@@ -1,0 +1,55 @@
+/* The MessagePack form of a match's header. */
+#include "proto/timeline/header_codec.h"
+
+#include "proto/codec/pack.h"
+
+#include <string.h>
+
+enum {
+    HEADER_FIELD_COUNT = 10
+};
+
+void pawl_header_encode(pawl_buffer *buffer, const pawl_match_header *header) {
+    pawl_pack_array(buffer, HEADER_FIELD_COUNT);
+    pawl_pack_bytes(buffer, (pawl_bytes){header->id, sizeof header->id});
+    pawl_pack_signed(buffer, header->start_utc_ms);
+    pawl_pack_text(buffer, header->room);
+    pawl_pack_text(buffer, header->game);
+    pawl_pack_unsigned(buffer, header->game_version);
+    pawl_pack_unsigned(buffer, header->slot_count);
+    pawl_pack_unsigned(buffer, header->tick_rate.numerator);
+    pawl_pack_unsigned(buffer, header->tick_rate.denominator);
+    pawl_pack_unsigned(buffer, header->seed);
+    pawl_pack_array(buffer, header->setting_count);
+    for (uint32_t i = 0; i < header->setting_count; i++) {
+        pawl_pack_array(buffer, 2);
+        pawl_pack_text(buffer, header->settings[i].name);
+        pawl_pack_signed(buffer, header->settings[i].value);
+    }
+}
+
+static void decode_settings(pawl_fields list, pawl_match_header *header) {
+    pawl_fields_require(&list, list.left <= PAWL_MAX_SETTINGS);
+    while (pawl_fields_more(&list)) {
+        pawl_setting *setting = &header->settings[header->setting_count++];
+        pawl_fields fields = pawl_fields_array(&list);
+        pawl_fields_text(&fields, setting->name, sizeof setting->name);
+        setting->value = pawl_fields_signed(&fields, INT64_MIN, INT64_MAX);
+    }
+}
+
+void pawl_header_decode(pawl_fields fields, pawl_match_header *header) {
+    memset(header, 0, sizeof *header);
+    pawl_fields_exact_bytes(&fields, header->id, sizeof header->id);
+    header->start_utc_ms = pawl_fields_signed(&fields, INT64_MIN, INT64_MAX);
+    pawl_fields_text(&fields, header->room, sizeof header->room);
+    pawl_fields_text(&fields, header->game, sizeof header->game);
+    header->game_version = pawl_fields_unsigned32(&fields, UINT32_MAX);
+    header->slot_count = pawl_fields_unsigned32(&fields, PAWL_MAX_SLOTS);
+    header->tick_rate.numerator = pawl_fields_unsigned32(&fields, PAWL_MAX_TICK_RATE_TERM);
+    header->tick_rate.denominator = pawl_fields_unsigned32(&fields, PAWL_MAX_TICK_RATE_TERM);
+    header->seed = pawl_fields_unsigned(&fields, UINT64_MAX);
+    decode_settings(pawl_fields_array(&fields), header);
+    pawl_fields_require(&fields, header->slot_count > 0);
+    pawl_fields_require(&fields, pawl_tick_rate_check(header->tick_rate, NULL) == PAWL_OK);
+}
