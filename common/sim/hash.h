@@ -4,6 +4,9 @@
 
 #include <pawl/state.h>
 
+#ifndef NDEBUG
+#define XXH_NO_INLINE_HINTS 1 /* GCC at -Og cannot honour them, and fails */
+#endif
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
