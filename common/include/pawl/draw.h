@@ -162,8 +162,7 @@ void pawl_draw_polygon(pawl_draw_list *list, const pawl_point *points, uint32_t 
 /* One line, formatted like printf's. `size` is the font's em, and capitals are centred on
  * `position.y`. A letter is about 0.65 of `size` wide. Text is always sharp. */
 void pawl_draw_text(pawl_draw_list *list, pawl_point position, float size, pawl_text_align align,
-                    pawl_color color, const char *format, ...)
-    __attribute__((format(printf, 6, 7)));
+                    pawl_color color, const char *format, ...) PAWL_PRINTF(6, 7);
 
 PAWL_END_DECLARATIONS
 

@@ -1,0 +1,215 @@
+/* Blends poses between two ticks, and hides rollbacks behind errors that fade. */
+#include "client/view/viewer.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MAX_POSES = 1 << 20,     /* more than any world holds; bounds what a game can make us take */
+    HALF_LIFE_NS = 50000000, /* three frames: slow enough to read as motion, gone in a third of a
+                                second */
+};
+
+static const double FIXED_ONE = 65536;
+static const double TURN = 6.283185307179586;
+static const double SMALLEST_ERROR = 1.0 / 65536; /* less than a state can hold */
+
+typedef struct pose_list {
+    pawl_pose *poses;
+    uint32_t count;
+} pose_list;
+
+/* What is added to the thing with this key and cut. */
+typedef struct pose_error {
+    uint32_t key;
+    uint32_t cut;
+    double x;
+    double y;
+    double angle;
+} pose_error;
+
+/* All lists are in rising order of key, and have room for `capacity` entries. */
+struct pawl_viewer {
+    const pawl_game *game;
+    uint32_t capacity;
+    pose_list predicted;
+    pose_list previous;
+    pose_list current;
+    pawl_view_pose *blended;
+    pose_error *errors;
+    pose_error *next_errors;
+    uint32_t error_count;
+};
+
+pawl_viewer *pawl_viewer_create(const pawl_game *game) {
+    pawl_viewer *viewer = calloc(1, sizeof *viewer);
+    if (viewer != NULL) {
+        viewer->game = game;
+    }
+    return viewer;
+}
+
+void pawl_viewer_destroy(pawl_viewer *viewer) {
+    if (viewer == NULL) {
+        return;
+    }
+    free(viewer->predicted.poses);
+    free(viewer->previous.poses);
+    free(viewer->current.poses);
+    free(viewer->blended);
+    free(viewer->errors);
+    free(viewer->next_errors);
+    free(viewer);
+}
+
+/* Returns the old block if there is no memory. */
+static void *resize(void *block, size_t size_bytes, bool *all_resized) {
+    void *resized = realloc(block, size_bytes);
+    *all_resized = *all_resized && resized != NULL;
+    return resized != NULL ? resized : block;
+}
+
+static bool grow(pawl_viewer *viewer, uint32_t needed) {
+    const size_t count = needed < MAX_POSES / 2 ? needed * 2 : MAX_POSES;
+    if (count <= viewer->capacity) {
+        return false;
+    }
+    bool grown = true;
+    viewer->predicted.poses = resize(viewer->predicted.poses, count * sizeof(pawl_pose), &grown);
+    viewer->previous.poses = resize(viewer->previous.poses, count * sizeof(pawl_pose), &grown);
+    viewer->current.poses = resize(viewer->current.poses, count * sizeof(pawl_pose), &grown);
+    viewer->blended = resize(viewer->blended, count * sizeof(pawl_view_pose), &grown);
+    viewer->errors = resize(viewer->errors, count * sizeof(pose_error), &grown);
+    viewer->next_errors = resize(viewer->next_errors, count * sizeof(pose_error), &grown);
+    if (grown) {
+        viewer->capacity = (uint32_t)count;
+    }
+    return grown;
+}
+
+/* Without memory, the poses that do not fit are left out of the picture. */
+static void read_poses(pawl_viewer *viewer, const pawl_state *state, pose_list *list) {
+    enum {
+        FIRST_POSE_COUNT = 32
+    };
+    list->count = 0;
+    if (viewer->game->poses == NULL || state == NULL ||
+        (viewer->capacity == 0 && !grow(viewer, FIRST_POSE_COUNT))) {
+        return;
+    }
+    uint32_t count = viewer->game->poses(state, list->poses, viewer->capacity);
+    if (count > viewer->capacity && grow(viewer, count)) {
+        count = viewer->game->poses(state, list->poses, viewer->capacity);
+    }
+    list->count = count < viewer->capacity ? count : viewer->capacity;
+}
+
+/* The same thing in another list, or NULL. Keys are asked in rising order, from `cursor` on. */
+static const pawl_pose *find_same(const pose_list *list, const pawl_pose *pose, uint32_t *cursor) {
+    while (*cursor < list->count && list->poses[*cursor].key < pose->key) {
+        ++*cursor;
+    }
+    if (*cursor == list->count) {
+        return NULL;
+    }
+    const pawl_pose *found = &list->poses[*cursor];
+    return found->key == pose->key && found->cut == pose->cut ? found : NULL;
+}
+
+static pose_error find_error(const pawl_viewer *viewer, const pawl_pose *pose, uint32_t *cursor) {
+    while (*cursor < viewer->error_count && viewer->errors[*cursor].key < pose->key) {
+        ++*cursor;
+    }
+    if (*cursor < viewer->error_count && viewer->errors[*cursor].key == pose->key &&
+        viewer->errors[*cursor].cut == pose->cut) {
+        return viewer->errors[*cursor];
+    }
+    return (pose_error){.key = pose->key, .cut = pose->cut};
+}
+
+/* Adds `fraction` of the way from `from` to `to`, turning the short way. */
+static void add_difference(pose_error *sum, const pawl_pose *from, const pawl_pose *to,
+                           double fraction) {
+    sum->x += ((double)to->x - from->x) / FIXED_ONE * fraction;
+    sum->y += ((double)to->y - from->y) / FIXED_ONE * fraction;
+    if (to->angle != from->angle) {
+        sum->angle += remainder(((double)to->angle - from->angle) / FIXED_ONE, TURN) * fraction;
+    }
+}
+
+static bool is_visible(const pose_error *error) {
+    return fabs(error->x) + fabs(error->y) + fabs(error->angle) >= SMALLEST_ERROR;
+}
+
+void pawl_viewer_begin_correction(pawl_viewer *viewer, const pawl_state *predicted) {
+    read_poses(viewer, predicted, &viewer->predicted);
+}
+
+void pawl_viewer_end_correction(pawl_viewer *viewer, const pawl_state *corrected) {
+    read_poses(viewer, corrected, &viewer->current);
+    uint32_t count = 0;
+    uint32_t error_cursor = 0;
+    uint32_t pose_cursor = 0;
+    for (uint32_t i = 0; i < viewer->current.count; i++) {
+        const pawl_pose *pose = &viewer->current.poses[i];
+        const pawl_pose *predicted = find_same(&viewer->predicted, pose, &pose_cursor);
+        pose_error error = find_error(viewer, pose, &error_cursor);
+        if (predicted != NULL) {
+            add_difference(&error, pose, predicted, 1);
+        }
+        if (is_visible(&error)) {
+            error.angle = remainder(error.angle, TURN);
+            viewer->next_errors[count++] = error;
+        }
+    }
+    pose_error *spare = viewer->errors;
+    viewer->errors = viewer->next_errors;
+    viewer->next_errors = spare;
+    viewer->error_count = count;
+    viewer->predicted.count = 0;
+}
+
+void pawl_viewer_reset(pawl_viewer *viewer) {
+    viewer->error_count = 0;
+    viewer->predicted.count = 0;
+}
+
+/* By time, not by frames, so that it looks the same at any frame rate. */
+static void fade_errors(pawl_viewer *viewer, int64_t frame_ns) {
+    const double kept = frame_ns > 0 ? exp2(-(double)frame_ns / HALF_LIFE_NS) : 1;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < viewer->error_count; i++) {
+        pose_error error = viewer->errors[i];
+        error.x *= kept;
+        error.y *= kept;
+        error.angle *= kept;
+        if (is_visible(&error)) {
+            viewer->errors[count++] = error;
+        }
+    }
+    viewer->error_count = count;
+}
+
+void pawl_viewer_blend(pawl_viewer *viewer, pawl_view *view) {
+    read_poses(viewer, view->previous, &viewer->previous);
+    read_poses(viewer, view->current, &viewer->current);
+    fade_errors(viewer, view->frame_ns);
+    uint32_t error_cursor = 0;
+    uint32_t pose_cursor = 0;
+    for (uint32_t i = 0; i < viewer->current.count; i++) {
+        const pawl_pose *pose = &viewer->current.poses[i];
+        const pawl_pose *previous = find_same(&viewer->previous, pose, &pose_cursor);
+        pose_error offset = find_error(viewer, pose, &error_cursor);
+        if (previous != NULL) {
+            add_difference(&offset, pose, previous, 1 - (double)view->overstep);
+        }
+        viewer->blended[i] = (pawl_view_pose){
+            .key = pose->key,
+            .x = (float)(pose->x / FIXED_ONE + offset.x),
+            .y = (float)(pose->y / FIXED_ONE + offset.y),
+            .angle = (float)(pose->angle / FIXED_ONE + offset.angle),
+        };
+    }
+    view->poses = viewer->blended;
+    view->pose_count = viewer->current.count;
+}

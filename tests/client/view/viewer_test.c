@@ -1,0 +1,161 @@
+/* Blending and the fading of rollback errors, with a game whose state is its list of poses. */
+#include "client/view/viewer.h"
+
+#include <pawl/time.h>
+
+#include <criterion/criterion.h>
+#include <math.h>
+
+enum {
+    ONE = 65536,
+    MANY = 1000
+};
+
+typedef struct scene {
+    uint32_t count;
+    pawl_pose poses[MANY];
+} scene;
+
+static const pawl_state *as_state(const scene *from) {
+    return (const pawl_state *)(const void *)from;
+}
+
+static uint32_t scene_poses(const pawl_state *state, pawl_pose *poses, uint32_t capacity) {
+    const scene *from = (const scene *)(const void *)state;
+    for (uint32_t i = 0; i < from->count && i < capacity; i++) {
+        poses[i] = from->poses[i];
+    }
+    return from->count;
+}
+
+static const pawl_game GAME = {.poses = scene_poses};
+
+static pawl_view blend(pawl_viewer *viewer, const scene *previous, const scene *current,
+                       float overstep, int64_t frame_ms) {
+    pawl_view view = {.previous = as_state(previous),
+                      .current = as_state(current),
+                      .overstep = overstep,
+                      .frame_ns = frame_ms * PAWL_MILLISECOND_NS};
+    pawl_viewer_blend(viewer, &view);
+    return view;
+}
+
+static void correct(pawl_viewer *viewer, const scene *predicted, const scene *corrected) {
+    pawl_viewer_begin_correction(viewer, as_state(predicted));
+    pawl_viewer_end_correction(viewer, as_state(corrected));
+}
+
+static float x_at_rest(pawl_viewer *viewer, const scene *state, int64_t frame_ms) {
+    return blend(viewer, state, state, 0, frame_ms).poses[0].x;
+}
+
+Test(viewer, blends_by_the_overstep) {
+    const scene previous = {1, {{.key = 7, .x = 2 * ONE, .y = -4 * ONE}}};
+    const scene current = {1, {{.key = 7, .x = 6 * ONE, .y = 4 * ONE, .angle = ONE}}};
+    pawl_viewer *viewer = pawl_viewer_create(&GAME);
+    const pawl_view view = blend(viewer, &previous, &current, 0.25F, 16);
+    const pawl_view_pose *pose = pawl_view_find_pose(&view, 7);
+    cr_assert(pose->x == 3 && pose->y == -2 && pose->angle == 0.25F);
+    cr_assert_null(pawl_view_find_pose(&view, 6));
+    cr_assert_null(pawl_view_find_pose(&view, 8));
+    pawl_viewer_destroy(viewer);
+}
+
+Test(viewer, never_blends_across_a_cut_a_spawn_or_a_removal) {
+    const scene previous = {3, {{.key = 1}, {.key = 2}, {.key = 5}}};
+    const scene current = {
+        3,
+        {{.key = 1, .cut = 1, .x = 8 * ONE}, {.key = 3, .x = 8 * ONE}, {.key = 5, .x = 8 * ONE}}};
+    pawl_viewer *viewer = pawl_viewer_create(&GAME);
+    const pawl_view view = blend(viewer, &previous, &current, 0.5F, 16);
+    cr_assert_eq(pawl_view_find_pose(&view, 1)->x, 8);
+    cr_assert_null(pawl_view_find_pose(&view, 2));
+    cr_assert_eq(pawl_view_find_pose(&view, 3)->x, 8);
+    cr_assert_eq(pawl_view_find_pose(&view, 5)->x, 4);
+    pawl_viewer_destroy(viewer);
+}
+
+Test(viewer, turns_the_short_way) {
+    const scene previous = {1, {{.angle = 3 * ONE}}};
+    const scene current = {1, {{.angle = -3 * ONE}}};
+    pawl_viewer *viewer = pawl_viewer_create(&GAME);
+    cr_assert_float_eq(cosf(blend(viewer, &previous, &current, 0.5F, 16).poses[0].angle), -1, 1e-6);
+    correct(viewer, &previous, &current);
+    cr_assert_float_eq(cosf(blend(viewer, &current, &current, 0, 50).poses[0].angle), -1, 1e-6);
+    pawl_viewer_destroy(viewer);
+}
+
+Test(viewer, blends_across_the_whole_range_without_overflow) {
+    const scene previous = {1, {{.x = INT32_MIN}}};
+    const scene current = {1, {{.x = INT32_MAX}}};
+    pawl_viewer *viewer = pawl_viewer_create(&GAME);
+    cr_assert_float_eq(blend(viewer, &previous, &current, 0.75F, 16).poses[0].x, 16384, 0.01);
+    pawl_viewer_destroy(viewer);
+}
+
+Test(viewer, a_correction_fades_out_and_does_not_snap) {
+    const scene predicted = {1, {{.x = 9 * ONE}}};
+    const scene corrected = {1, {{.x = ONE}}};
+    pawl_viewer *viewer = pawl_viewer_create(&GAME);
+    correct(viewer, &predicted, &corrected);
+    cr_assert_eq(x_at_rest(viewer, &corrected, 0), 9);
+    cr_assert_eq(x_at_rest(viewer, &corrected, 50), 5);
+    for (int frame = 0; frame < 49; frame++) {
+        x_at_rest(viewer, &corrected, 1);
+    }
+    cr_assert_float_eq(x_at_rest(viewer, &corrected, 1), 3, 1e-5, "the same at any frame rate");
+    cr_assert_eq(x_at_rest(viewer, &corrected, 1000), 1);
+    pawl_viewer_destroy(viewer);
+}
+
+Test(viewer, a_second_correction_goes_on_from_what_is_drawn) {
+    const scene first = {1, {{.x = 8 * ONE}}};
+    const scene second = {1, {{.x = 0}}};
+    const scene third = {1, {{.x = -2 * ONE}}};
+    pawl_viewer *viewer = pawl_viewer_create(&GAME);
+    correct(viewer, &first, &second);
+    cr_assert_eq(x_at_rest(viewer, &second, 50), 4);
+    correct(viewer, &second, &third);
+    cr_assert_eq(x_at_rest(viewer, &third, 0), 4);
+    pawl_viewer_destroy(viewer);
+}
+
+Test(viewer, an_error_ends_with_a_cut_or_a_reset) {
+    const scene predicted = {1, {{.x = 8 * ONE}}};
+    const scene corrected = {1, {{.x = 0}}};
+    const scene teleported = {1, {{.cut = 1, .x = ONE}}};
+    pawl_viewer *viewer = pawl_viewer_create(&GAME);
+    correct(viewer, &predicted, &corrected);
+    cr_assert_eq(x_at_rest(viewer, &teleported, 0), 1);
+    pawl_viewer_reset(viewer);
+    cr_assert_eq(x_at_rest(viewer, &corrected, 0), 0);
+    correct(viewer, &predicted, &teleported);
+    cr_assert_eq(x_at_rest(viewer, &teleported, 0), 1);
+    pawl_viewer_destroy(viewer);
+}
+
+Test(viewer, keeps_errors_while_the_world_grows) {
+    const scene predicted = {1, {{.x = 8 * ONE}}};
+    scene grown = {.count = MANY};
+    for (uint32_t i = 0; i < MANY; i++) {
+        grown.poses[i] = (pawl_pose){.key = i * 3, .x = (int32_t)i * ONE};
+    }
+    pawl_viewer *viewer = pawl_viewer_create(&GAME);
+    correct(viewer, &predicted, &grown);
+    const pawl_view view = blend(viewer, &predicted, &grown, 1, 0);
+    cr_assert_eq(view.pose_count, MANY);
+    cr_assert_eq(view.poses[0].x, 8);
+    for (uint32_t i = 1; i < MANY; i++) {
+        cr_assert_eq(pawl_view_find_pose(&view, i * 3)->x, (float)i);
+    }
+    pawl_viewer_destroy(viewer);
+}
+
+Test(viewer, a_game_without_poses_has_none) {
+    const pawl_game game = {0};
+    const scene state = {1, {{.x = ONE}}};
+    pawl_viewer *viewer = pawl_viewer_create(&game);
+    correct(viewer, &state, &state);
+    cr_assert_eq(blend(viewer, &state, &state, 0, 16).pose_count, 0);
+    pawl_viewer_destroy(viewer);
+}
