@@ -1,0 +1,46 @@
+/* The games that a program knows: those built in, and those from shared objects.
+ *
+ * A loaded game takes the place of a known one with the same name and version. */
+#ifndef PAWL_CLI_GAME_LIBRARY_H
+#define PAWL_CLI_GAME_LIBRARY_H
+
+#include <pawl/game.h>
+
+#define PAWL_ANY_GAME_VERSION INT64_C(-1)
+
+enum {
+    PAWL_MAX_LIBRARY_GAMES = 256 /* room for every release of several games */
+};
+
+typedef struct pawl_game_library pawl_game_library;
+
+/* `built_in` ends in NULL. */
+pawl_result pawl_game_library_create(const pawl_game *const *built_in, pawl_game_library **library,
+                                     pawl_error *error);
+
+/* Unloads the games: destroy whatever runs them first. */
+void pawl_game_library_destroy(pawl_game_library *library);
+
+pawl_result pawl_game_library_load(pawl_game_library *library, const char *path,
+                                   const pawl_game **game, pawl_error *error);
+
+/* Loads the folder's shared objects in the order of their names. Each must be a game. */
+pawl_result pawl_game_library_load_directory(pawl_game_library *library, const char *directory,
+                                             pawl_error *error);
+
+/* PAWL_ANY_GAME_VERSION finds the newest. The message lists what there is. */
+pawl_result pawl_game_library_find(const pawl_game_library *library, const char *name,
+                                   int64_t version, const pawl_game **game, pawl_error *error);
+
+/* Finds NAME or NAME@VERSION, or loads a path: anything with a slash or a library's ending. */
+pawl_result pawl_game_library_select(pawl_game_library *library, const char *choice,
+                                     const pawl_game **game, pawl_error *error);
+
+/* The newest version of the first game. */
+pawl_result pawl_game_library_default(const pawl_game_library *library, const pawl_game **game,
+                                      pawl_error *error);
+
+/* Ends in NULL, and is good as long as the library. */
+const pawl_game *const *pawl_game_library_all(const pawl_game_library *library);
+
+#endif

@@ -1,0 +1,37 @@
+/* Lines for people, on standard error: "pawl-server: warning: ...". */
+#ifndef PAWL_CLI_LOG_H
+#define PAWL_CLI_LOG_H
+
+#include <pawl/base.h>
+
+#include <stdio.h>
+
+typedef enum pawl_log_level {
+    PAWL_LOG_ERROR,
+    PAWL_LOG_WARNING,
+    PAWL_LOG_INFO,
+    PAWL_LOG_DEBUG
+} pawl_log_level;
+
+typedef struct pawl_log {
+    const char *program;
+    FILE *stream;   /* NULL for standard error */
+    uint32_t level; /* the most talkative pawl_log_level that is shown */
+} pawl_log;
+
+/* By level, and ending in NULL. */
+extern const char *const pawl_log_level_names[];
+
+/* Writes exactly one line, from any thread: control characters in it become '?'. */
+void pawl_log_write(const pawl_log *log, pawl_log_level level, const char *format, ...)
+    PAWL_PRINTF(3, 4);
+
+#define pawl_log_error(log, ...) pawl_log_write((log), PAWL_LOG_ERROR, __VA_ARGS__)
+#define pawl_log_warning(log, ...) pawl_log_write((log), PAWL_LOG_WARNING, __VA_ARGS__)
+#define pawl_log_info(log, ...) pawl_log_write((log), PAWL_LOG_INFO, __VA_ARGS__)
+#define pawl_log_debug(log, ...) pawl_log_write((log), PAWL_LOG_DEBUG, __VA_ARGS__)
+
+/* Logs the error, and returns the exit status for it. */
+int pawl_log_failure(const pawl_log *log, const pawl_error *error);
+
+#endif

@@ -1,0 +1,24 @@
+/* The options that make a match's header: --tick-rate, --players, --seed and --set. */
+#ifndef PAWL_CLI_MATCH_OPTIONS_H
+#define PAWL_CLI_MATCH_OPTIONS_H
+
+#include "common/cli/options.h"
+
+#include <pawl/sim.h>
+
+/* A rate or a slot count of zero leaves the default of pawl_match_header_init. */
+typedef struct pawl_match_options {
+    pawl_tick_rate tick_rate;
+    uint32_t slot_count;
+    uint64_t seed;
+    bool has_seed;
+    pawl_string_list settings; /* as text, since only the game knows what is valid */
+} pawl_match_options;
+
+/* Sets `match` to the defaults, and adds its rows under the heading "Match". */
+void pawl_match_options_add(pawl_options *options, pawl_match_options *match);
+
+pawl_result pawl_match_options_header(const pawl_match_options *match, const pawl_game *game,
+                                      pawl_match_header *header, pawl_error *error);
+
+#endif

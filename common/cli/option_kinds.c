@@ -1,0 +1,175 @@
+/* The kinds of option: how each makes its row and stores its value. */
+#include "common/cli/numbers.h"
+#include "common/cli/options.h"
+
+#include <string.h>
+#include <strings.h>
+
+static pawl_option row(const char *name, const char *value_name, void *target, const char *help) {
+    return (pawl_option){.name = name, .value_name = value_name, .target = target, .help = help};
+}
+
+/* The index of `text`, or that of the final NULL. */
+static uint32_t find_word(const char *const *words, const char *text) {
+    uint32_t index = 0;
+    while (words[index] != NULL && strcasecmp(words[index], text) != 0) {
+        index++;
+    }
+    return index;
+}
+
+static pawl_result store_flag(const pawl_option *option, const char *text, pawl_error *error) {
+    static const char *const pairs[] = {"false", "true", "no", "yes", "off", "on", "0", "1", NULL};
+    uint32_t index = find_word(pairs, text);
+    if (pairs[index] == NULL) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "expected true or false, not \"%.60s\"", text);
+    }
+    *(bool *)option->target = index % 2 == 1;
+    return PAWL_OK;
+}
+
+pawl_option pawl_option_flag(const char *name, bool *target, const char *help) {
+    pawl_option option = row(name, NULL, target, help);
+    option.store = store_flag;
+    return option;
+}
+
+static pawl_result store_string(const pawl_option *option, const char *text, pawl_error *error) {
+    if (text[0] == '\0') {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "the value is empty");
+    }
+    *(const char **)option->target = text;
+    return PAWL_OK;
+}
+
+pawl_option pawl_option_string(const char *name, const char *value_name, const char **target,
+                               const char *help) {
+    pawl_option option = row(name, value_name, (void *)target, help);
+    option.store = store_string;
+    return option;
+}
+
+pawl_option pawl_option_positional(const char *name, const char **target, bool is_required,
+                                   const char *help) {
+    pawl_option option = pawl_option_string(name, name, target, help);
+    option.is_positional = true;
+    option.is_required = is_required;
+    return option;
+}
+
+static pawl_result store_u64(const pawl_option *option, const char *text, pawl_error *error) {
+    return pawl_parse_u64(text, option->unsigned_minimum, option->unsigned_maximum, option->target,
+                          error);
+}
+
+pawl_option pawl_option_u64(const char *name, const char *value_name, uint64_t *target,
+                            uint64_t minimum, uint64_t maximum, const char *help) {
+    pawl_option option = row(name, value_name, target, help);
+    option.store = store_u64;
+    option.unsigned_minimum = minimum;
+    option.unsigned_maximum = maximum;
+    return option;
+}
+
+static pawl_result store_u32(const pawl_option *option, const char *text, pawl_error *error) {
+    uint64_t value = 0;
+    pawl_result result =
+        pawl_parse_u64(text, option->unsigned_minimum, option->unsigned_maximum, &value, error);
+    if (result == PAWL_OK) {
+        *(uint32_t *)option->target = (uint32_t)value;
+    }
+    return result;
+}
+
+pawl_option pawl_option_u32(const char *name, const char *value_name, uint32_t *target,
+                            uint32_t minimum, uint32_t maximum, const char *help) {
+    pawl_option option = row(name, value_name, target, help);
+    option.store = store_u32;
+    option.unsigned_minimum = minimum;
+    option.unsigned_maximum = maximum;
+    return option;
+}
+
+static pawl_result store_decimal(const pawl_option *option, const char *text, pawl_error *error) {
+    return pawl_parse_decimal(text, option->decimals, option->minimum, option->maximum,
+                              option->target, error);
+}
+
+pawl_option pawl_option_decimal(const char *name, const char *value_name, int64_t *target,
+                                uint32_t decimals, int64_t minimum, int64_t maximum,
+                                const char *help) {
+    pawl_option option = row(name, value_name, target, help);
+    option.store = store_decimal;
+    option.decimals = decimals;
+    option.minimum = minimum;
+    option.maximum = maximum;
+    return option;
+}
+
+pawl_option pawl_option_seconds(const char *name, const char *value_name, int64_t *target_ns,
+                                int64_t minimum_ns, int64_t maximum_ns, const char *help) {
+    return pawl_option_decimal(name, value_name, target_ns, PAWL_SECOND_DECIMALS, minimum_ns,
+                               maximum_ns, help);
+}
+
+pawl_option pawl_option_milliseconds(const char *name, const char *value_name, int64_t *target_ns,
+                                     int64_t minimum_ns, int64_t maximum_ns, const char *help) {
+    return pawl_option_decimal(name, value_name, target_ns, PAWL_MILLISECOND_DECIMALS, minimum_ns,
+                               maximum_ns, help);
+}
+
+static pawl_result store_choice(const pawl_option *option, const char *text, pawl_error *error) {
+    const char *const *choices = option->choices;
+    uint32_t index = find_word(choices, text);
+    if (choices[index] != NULL) {
+        *(uint32_t *)option->target = index;
+        return PAWL_OK;
+    }
+    char list[PAWL_MAX_MESSAGE_BYTES] = "";
+    for (uint32_t i = 0; i < index; i++) {
+        size_t size = strlen(list);
+        const char *separator = i + 1 < index ? ", " : " or ";
+        snprintf(list + size, sizeof list - size, "%s%s", i == 0 ? "" : separator, choices[i]);
+    }
+    return pawl_fail(error, PAWL_ERROR_ARGUMENT, "expected %s, not \"%.60s\"", list, text);
+}
+
+pawl_option pawl_option_choice(const char *name, const char *value_name, uint32_t *target,
+                               const char *const *choices, const char *help) {
+    pawl_option option = row(name, value_name, target, help);
+    option.store = store_choice;
+    option.choices = choices;
+    return option;
+}
+
+static pawl_result store_list(const pawl_option *option, const char *text, pawl_error *error) {
+    pawl_string_list *list = option->target;
+    if (text[0] == '\0') {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "the value is empty");
+    }
+    if (list->count == PAWL_MAX_OPTION_VALUES) {
+        return pawl_fail(error, PAWL_ERROR_RANGE, "given more than %d times",
+                         PAWL_MAX_OPTION_VALUES);
+    }
+    list->items[list->count++] = text;
+    return PAWL_OK;
+}
+
+pawl_option pawl_option_list(const char *name, const char *value_name, pawl_string_list *target,
+                             const char *help) {
+    pawl_option option = row(name, value_name, target, help);
+    option.store = store_list;
+    return option;
+}
+
+static pawl_result store_custom(const pawl_option *option, const char *text, pawl_error *error) {
+    return option->parse(text, option->target, error);
+}
+
+pawl_option pawl_option_custom(const char *name, const char *value_name, pawl_option_parser parse,
+                               void *target, const char *help) {
+    pawl_option option = row(name, value_name, target, help);
+    option.store = store_custom;
+    option.parse = parse;
+    return option;
+}

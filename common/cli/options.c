@@ -1,0 +1,198 @@
+/* Gives options their values, from the command line or any other source. */
+#include "common/cli/options.h"
+
+#include "common/cli/log.h"
+#include "common/cli/status.h"
+#include "common/cli/suggest.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    MAX_NAME_BYTES = 64 /* longer than any option's, so that a cut name matches none */
+};
+
+static const pawl_option_origin command_line = {.source = PAWL_SOURCE_COMMAND_LINE};
+
+void pawl_options_add(pawl_options *options, const char *group, const pawl_option *rows,
+                      uint32_t count) {
+    for (uint32_t i = 0; i < count; i++, options->row_count++) {
+        if (options->row_count < PAWL_MAX_OPTIONS) {
+            options->rows[options->row_count] = rows[i];
+            options->rows[options->row_count].group = group;
+        }
+    }
+}
+
+/* The row's index, or PAWL_MAX_OPTIONS. */
+static uint32_t find_row(const pawl_options *options, const char *name) {
+    for (uint32_t i = 0; i < options->row_count && i < PAWL_MAX_OPTIONS; i++) {
+        if (strcmp(options->rows[i].name, name) == 0) {
+            return i;
+        }
+    }
+    return PAWL_MAX_OPTIONS;
+}
+
+bool pawl_options_is_set(const pawl_options *options, const char *name) {
+    uint32_t index = find_row(options, name);
+    return index < PAWL_MAX_OPTIONS && options->rows[index].origin.source != PAWL_SOURCE_DEFAULT;
+}
+
+/* Puts the value's place before the message, as a person would look for it. */
+static pawl_result fail_at(pawl_option_origin origin, const char *dashes, const char *name,
+                           const pawl_error *cause, pawl_error *error) {
+    if (origin.source == PAWL_SOURCE_FILE) {
+        return pawl_fail(error, cause->result, "%s:%u: %s: %s", origin.name, origin.line, name,
+                         cause->message);
+    }
+    if (origin.source == PAWL_SOURCE_ENVIRONMENT) {
+        return pawl_fail(error, cause->result, "%s: %s", origin.name, cause->message);
+    }
+    return pawl_fail(error, cause->result, "%s%s: %s", dashes, name, cause->message);
+}
+
+static pawl_result fail_unknown(const pawl_options *options, pawl_option_origin origin,
+                                const char *dashes, const char *name, pawl_error *error) {
+    pawl_suggestion suggestion = {.typed = name};
+    for (uint32_t i = 0; i < options->row_count && i < PAWL_MAX_OPTIONS; i++) {
+        if (!options->rows[i].is_positional) {
+            pawl_suggestion_offer(&suggestion, options->rows[i].name);
+        }
+    }
+    bool is_typed = origin.source == PAWL_SOURCE_COMMAND_LINE;
+    if (is_typed) {
+        pawl_suggestion_offer(&suggestion, "help");
+        pawl_suggestion_offer(&suggestion, "version");
+    }
+    pawl_error cause;
+    if (suggestion.best != NULL) {
+        pawl_fail(&cause, PAWL_ERROR_ARGUMENT, "unknown option; did you mean %s%s?",
+                  is_typed ? "--" : "", suggestion.best);
+    } else {
+        pawl_fail(&cause, PAWL_ERROR_ARGUMENT, "unknown option; see %s --help", options->program);
+    }
+    return fail_at(origin, dashes, name, &cause, error);
+}
+
+static pawl_result set_row(pawl_option *row, const char *text, pawl_option_origin origin,
+                           pawl_error *error) {
+    if (origin.source < row->origin.source) {
+        return PAWL_OK;
+    }
+    pawl_error cause = {.message = "bad value"};
+    cause.result = row->store(row, text, &cause);
+    if (cause.result != PAWL_OK) {
+        return fail_at(origin, row->is_positional ? "" : "--", row->name, &cause, error);
+    }
+    row->text = text;
+    row->origin = origin;
+    return PAWL_OK;
+}
+
+pawl_result pawl_options_set(pawl_options *options, const char *name, const char *text,
+                             pawl_option_origin origin, pawl_error *error) {
+    uint32_t index = find_row(options, name);
+    return index == PAWL_MAX_OPTIONS ? fail_unknown(options, origin, "--", name, error)
+                                     : set_row(&options->rows[index], text, origin, error);
+}
+
+static pawl_result read_positional(pawl_options *options, const char *text, pawl_error *error) {
+    for (uint32_t i = 0; i < options->row_count; i++) {
+        pawl_option *row = &options->rows[i];
+        if (row->is_positional && row->origin.source != PAWL_SOURCE_COMMAND_LINE) {
+            return set_row(row, text, command_line, error);
+        }
+    }
+    return pawl_fail(error, PAWL_ERROR_ARGUMENT, "unexpected argument \"%.100s\"; see %s --help",
+                     text, options->program);
+}
+
+/* Reads the option at `*index`, and moves on to its value if that is the next argument. */
+static pawl_result read_named(pawl_options *options, int argc, char *const *argv, int *index,
+                              pawl_error *error) {
+    bool has_two_dashes = argv[*index][1] == '-';
+    const char *word = argv[*index] + (has_two_dashes ? 2 : 1);
+    size_t name_size = strcspn(word, "=");
+    char name[MAX_NAME_BYTES];
+    snprintf(name, sizeof name, "%.*s", (int)name_size, word);
+    uint32_t found = find_row(options, name);
+    if (!has_two_dashes || found == PAWL_MAX_OPTIONS || options->rows[found].is_positional) {
+        return fail_unknown(options, command_line, has_two_dashes ? "--" : "-", name, error);
+    }
+    pawl_option *row = &options->rows[found];
+    if (word[name_size] == '=') {
+        return set_row(row, word + name_size + 1, command_line, error);
+    }
+    if (row->value_name == NULL) {
+        return set_row(row, "true", command_line, error);
+    }
+    if (*index + 1 == argc || strncmp(argv[*index + 1], "--", 2) == 0) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "--%s needs a value: --%s %s", name, name,
+                         row->value_name);
+    }
+    return set_row(row, argv[++*index], command_line, error);
+}
+
+static pawl_result check_required(const pawl_options *options, pawl_error *error) {
+    for (uint32_t i = 0; i < options->row_count; i++) {
+        const pawl_option *row = &options->rows[i];
+        if (row->is_required && row->origin.source == PAWL_SOURCE_DEFAULT) {
+            return pawl_fail(error, PAWL_ERROR_ARGUMENT, "%s%s is missing; see %s --help",
+                             row->is_positional ? "" : "--", row->name, options->program);
+        }
+    }
+    return PAWL_OK;
+}
+
+static bool looks_like_option(const char *word) {
+    return word[0] == '-' && word[1] != '\0' && !isdigit((unsigned char)word[1]);
+}
+
+static pawl_result read_arguments(pawl_options *options, int argc, char *const *argv,
+                                  pawl_error *error) {
+    pawl_result result = PAWL_OK;
+    bool options_ended = false;
+    for (int i = 1; i < argc && result == PAWL_OK; i++) {
+        if (options_ended || !looks_like_option(argv[i])) {
+            result = read_positional(options, argv[i], error);
+        } else if (strcmp(argv[i], "--") == 0) {
+            options_ended = true;
+        } else {
+            result = read_named(options, argc, argv, &i, error);
+        }
+    }
+    return result == PAWL_OK ? check_required(options, error) : result;
+}
+
+/* Help wins wherever it stands, since people add it to a line that has just failed. */
+static bool answer_question(const pawl_options *options, int argc, char *const *argv) {
+    FILE *out = options->out != NULL ? options->out : stdout;
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
+            pawl_options_print_help(options, out);
+            return true;
+        }
+        if (strcmp(argv[i], "--version") == 0) {
+            fprintf(out, "%s %s\n", options->program, pawl_version());
+            return true;
+        }
+    }
+    return false;
+}
+
+bool pawl_options_parse(pawl_options *options, int argc, char *const *argv, int *exit_status) {
+    pawl_error error;
+    *exit_status = PAWL_EXIT_OK;
+    if (options->row_count > PAWL_MAX_OPTIONS) {
+        pawl_fail(&error, PAWL_ERROR_FULL, "more than %d options are declared", PAWL_MAX_OPTIONS);
+    } else if (answer_question(options, argc, argv)) {
+        return false;
+    } else if (read_arguments(options, argc, argv, &error) == PAWL_OK) {
+        return true;
+    }
+    pawl_log log = {.program = options->program, .stream = options->err};
+    pawl_log_error(&log, "%s", error.message);
+    *exit_status = PAWL_EXIT_USAGE;
+    return false;
+}

@@ -1,0 +1,126 @@
+/* Options as a table. Each row names a variable, which keeps its value as the default. */
+#ifndef PAWL_CLI_OPTIONS_H
+#define PAWL_CLI_OPTIONS_H
+
+#include <pawl/base.h>
+
+#include <stdio.h>
+
+enum {
+    PAWL_MAX_OPTIONS = 96,      /* of one program */
+    PAWL_MAX_OPTION_VALUES = 64 /* of one repeated option */
+};
+
+/* A later source beats an earlier one, in whatever order they are read. */
+typedef enum pawl_option_source {
+    PAWL_SOURCE_DEFAULT,
+    PAWL_SOURCE_FILE,
+    PAWL_SOURCE_ENVIRONMENT,
+    PAWL_SOURCE_COMMAND_LINE
+} pawl_option_source;
+
+typedef struct pawl_option_origin {
+    pawl_option_source source;
+    const char *name; /* of the file or the variable */
+    uint32_t line;    /* in a file */
+} pawl_option_origin;
+
+typedef struct pawl_string_list {
+    const char *items[PAWL_MAX_OPTION_VALUES];
+    uint32_t count;
+} pawl_string_list;
+
+/* Reads `text` into `target`. The parser puts the option's name before the message. */
+typedef pawl_result (*pawl_option_parser)(const char *text, void *target, pawl_error *error);
+
+/* Make rows with the functions below. */
+typedef struct pawl_option pawl_option;
+struct pawl_option {
+    const char *name;       /* without the dashes */
+    const char *value_name; /* "N" in "--count N"; NULL for a flag */
+    const char *help;
+    const char *group;
+    void *target;
+    pawl_result (*store)(const pawl_option *option, const char *text, pawl_error *error);
+    pawl_option_parser parse;
+    const char *const *choices;
+    int64_t minimum;
+    int64_t maximum;
+    uint64_t unsigned_minimum;
+    uint64_t unsigned_maximum;
+    uint32_t decimals;
+    bool is_positional;
+    bool is_required;
+
+    /* The last value that was taken, and where it came from. */
+    const char *text;
+    pawl_option_origin origin;
+};
+
+/* "--name", or "--name=false" to undo what a file said. */
+pawl_option pawl_option_flag(const char *name, bool *target, const char *help);
+
+/* Refuses an empty value, which is most often an unset shell variable. */
+pawl_option pawl_option_string(const char *name, const char *value_name, const char **target,
+                               const char *help);
+pawl_option pawl_option_u32(const char *name, const char *value_name, uint32_t *target,
+                            uint32_t minimum, uint32_t maximum, const char *help);
+pawl_option pawl_option_u64(const char *name, const char *value_name, uint64_t *target,
+                            uint64_t minimum, uint64_t maximum, const char *help);
+
+/* See pawl_parse_decimal. With no decimals it is a signed integer. */
+pawl_option pawl_option_decimal(const char *name, const char *value_name, int64_t *target,
+                                uint32_t decimals, int64_t minimum, int64_t maximum,
+                                const char *help);
+pawl_option pawl_option_seconds(const char *name, const char *value_name, int64_t *target_ns,
+                                int64_t minimum_ns, int64_t maximum_ns, const char *help);
+pawl_option pawl_option_milliseconds(const char *name, const char *value_name, int64_t *target_ns,
+                                     int64_t minimum_ns, int64_t maximum_ns, const char *help);
+
+/* Stores the index of one of `choices`, which end in NULL, in any letter case. */
+pawl_option pawl_option_choice(const char *name, const char *value_name, uint32_t *target,
+                               const char *const *choices, const char *help);
+
+/* Collects every use. Of any other option that is given twice, the last value counts. */
+pawl_option pawl_option_list(const char *name, const char *value_name, pawl_string_list *target,
+                             const char *help);
+
+/* Calls `parse` for every use. */
+pawl_option pawl_option_custom(const char *name, const char *value_name, pawl_option_parser parse,
+                               void *target, const char *help);
+
+/* Positionals are filled in the order of their rows. */
+pawl_option pawl_option_positional(const char *name, const char **target, bool is_required,
+                                   const char *help);
+
+/* Set the first five members, and leave the rest zero. */
+typedef struct pawl_options {
+    const char *program;  /* "pawl-server" */
+    const char *summary;  /* what --help says under the usage line; may have several lines */
+    const char *examples; /* lines for the end of --help, which indents them */
+    FILE *out;            /* NULL for standard output */
+    FILE *err;            /* NULL for standard error */
+
+    pawl_option rows[PAWL_MAX_OPTIONS];
+    uint32_t row_count; /* may pass PAWL_MAX_OPTIONS, which parsing then reports */
+} pawl_options;
+
+/* Copies the rows. `group` is their heading in --help. */
+void pawl_options_add(pawl_options *options, const char *group, const pawl_option *rows,
+                      uint32_t count);
+
+/* Returns true if the program should go on. Otherwise it has printed the help, the version or one
+ * line about a mistake, and the program should exit with `*exit_status`. */
+bool pawl_options_parse(pawl_options *options, int argc, char *const *argv, int *exit_status);
+
+/* Gives an option a value from any source, unless a stronger source has set it. `text` and the
+ * origin's name must outlive the values. The message says where the value came from. */
+pawl_result pawl_options_set(pawl_options *options, const char *name, const char *text,
+                             pawl_option_origin origin, pawl_error *error);
+
+/* Whether any source gave the option a value. */
+bool pawl_options_is_set(const pawl_options *options, const char *name);
+
+void pawl_options_print_help(const pawl_options *options, FILE *stream);
+
+#endif
