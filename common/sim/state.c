@@ -72,7 +72,7 @@ void pawl_state_destroy(pawl_state *state) {
 }
 
 void pawl_state_copy(pawl_state *target, const pawl_state *source) {
-    for (uint32_t i = 0; i < source->layout->array_count; i++) {
+    for (uint32_t i = 0; target != source && i < source->layout->array_count; i++) {
         target->arrays[i].count = source->arrays[i].count;
         memcpy(target->arrays[i].items, source->arrays[i].items, counted_bytes(&source->arrays[i]));
     }

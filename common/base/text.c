@@ -1,0 +1,56 @@
+/* Telling plain text from bytes that could corrupt a log or a screen. */
+#include "common/base/text.h"
+
+enum {
+    LAST_CODE_POINT = 0x10FFFF,
+    FIRST_SURROGATE = 0xD800,
+    LAST_SURROGATE = 0xDFFF
+};
+
+static size_t sequence_length(uint8_t lead) {
+    if (lead < 0x80) {
+        return 1;
+    }
+    if (lead < 0xC0 || lead >= 0xF8) {
+        return 0;
+    }
+    return lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+}
+
+/* Returns the length of the first character, or 0 if it is not in UTF-8's one shortest form. */
+static size_t decode(const uint8_t *bytes, size_t size, uint32_t *code) {
+    static const uint8_t lead_masks[] = {0, 0x7F, 0x1F, 0x0F, 0x07};
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const size_t length = sequence_length(bytes[0]);
+    if (length > size) {
+        return 0;
+    }
+    *code = bytes[0] & lead_masks[length];
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0U) != 0x80U) {
+            return 0;
+        }
+        *code = *code << 6 | (bytes[i] & 0x3FU);
+    }
+    const bool is_surrogate = *code >= FIRST_SURROGATE && *code <= LAST_SURROGATE;
+    return *code >= smallest[length] && *code <= LAST_CODE_POINT && !is_surrogate ? length : 0;
+}
+
+/* Beside C0, DEL and C1, these are the line and paragraph separators, and the overrides and
+ * isolates that would reverse the rest of a line. */
+static bool is_control(uint32_t code) {
+    return code < 0x20 || (code >= 0x7F && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+bool pawl_text_is_plain(const char *text, size_t size) {
+    for (size_t at = 0; at < size;) {
+        uint32_t code = 0;
+        const size_t length = decode((const uint8_t *)text + at, size - at, &code);
+        if (length == 0 || is_control(code)) {
+            return false;
+        }
+        at += length;
+    }
+    return true;
+}

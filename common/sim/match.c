@@ -1,0 +1,166 @@
+/* Describing, updating and checking the tick and the players in a state. */
+#include "common/sim/match.h"
+
+#include <string.h>
+
+typedef struct match_item {
+    uint64_t tick;
+} match_item;
+
+static const pawl_field match_fields[] = {PAWL_UNSIGNED(match_item, tick)};
+static const pawl_type match_type = PAWL_TYPE(match_item, match_fields);
+
+static const pawl_field input_fields[] = {
+    PAWL_UNSIGNED(pawl_input, held),
+    PAWL_UNSIGNED(pawl_input, pressed),
+    PAWL_UNSIGNED(pawl_input, released),
+    PAWL_FIELD(pawl_input, axes, PAWL_FIELD_SIGNED, PAWL_MAX_AXES, 0, NULL),
+};
+static const pawl_type input_type = PAWL_TYPE(pawl_input, input_fields);
+
+static const pawl_field player_fields[] = {
+    PAWL_UNSIGNED(pawl_player, id),
+    PAWL_UNSIGNED(pawl_player, join_tick),
+    PAWL_TEXT(pawl_player, name),
+    PAWL_STRUCT(pawl_player, input, &input_type),
+    PAWL_UNSIGNED(pawl_player, status),
+    PAWL_UNSIGNED(pawl_player, press_count),
+    PAWL_UNSIGNED(pawl_player, last_command_id),
+};
+static const pawl_type player_type = PAWL_TYPE(pawl_player, player_fields);
+
+static const pawl_player nobody = {0};
+
+void pawl_match_describe(pawl_layout *layout, uint32_t slot_count) {
+    pawl_layout_add_fixed(layout, "match", &match_type);
+    pawl_layout_add_array(layout, "players", &player_type, slot_count);
+}
+
+static match_item *match_of(const pawl_state *state) {
+    return state->arrays[state->layout->array_count - 2].items;
+}
+
+/* Counted up to the highest occupied slot, so that spare slots cost a snapshot nothing. */
+static pawl_array *players_of(const pawl_state *state) {
+    return &state->arrays[state->layout->array_count - 1];
+}
+
+uint64_t pawl_state_tick(const pawl_state *state) {
+    return match_of(state)->tick;
+}
+
+const pawl_player *pawl_state_player(const pawl_state *state, uint32_t slot) {
+    const pawl_array *players = players_of(state);
+    return slot < players->count ? (const pawl_player *)players->items + slot : &nobody;
+}
+
+bool pawl_input_is_declared(const pawl_input *input, const pawl_game *game) {
+    for (uint32_t axis = game->axis_count; axis < PAWL_MAX_AXES; axis++) {
+        if (input->axes[axis] != 0) {
+            return false;
+        }
+    }
+    return (uint64_t)(input->held | input->pressed | input->released) >> game->button_count == 0;
+}
+
+static void apply_change(pawl_array *array, const pawl_roster_change *change, uint64_t tick) {
+    while (array->count <= change->slot) {
+        pawl_array_push(array);
+    }
+    pawl_player *player = (pawl_player *)array->items + change->slot;
+    switch (change->kind) {
+    case PAWL_ROSTER_JOIN:
+        *player = (pawl_player){
+            .id = change->player_id, .join_tick = tick, .status = PAWL_PLAYER_PRESENT};
+        /* What follows the name's final zero does not travel, so it must not reach the hash. */
+        memcpy(player->name, change->name, strlen(change->name));
+        break;
+    case PAWL_ROSTER_DROP:
+        player->status = PAWL_PLAYER_DROPPED;
+        break;
+    case PAWL_ROSTER_RESUME:
+        player->status = PAWL_PLAYER_PRESENT;
+        break;
+    default:
+        *player = nobody;
+        break;
+    }
+}
+
+static uint32_t count_bits(uint32_t bits) {
+    uint32_t count = 0;
+    for (; bits != 0; bits &= bits - 1) {
+        count++;
+    }
+    return count;
+}
+
+void pawl_match_apply(pawl_state *state, const pawl_record *record) {
+    pawl_array *array = players_of(state);
+    pawl_player *players = array->items;
+    match_of(state)->tick = record->tick;
+    for (uint32_t i = 0; i < record->roster_count; i++) {
+        apply_change(array, &record->roster[i], record->tick);
+    }
+    while (array->count > 0 && players[array->count - 1].status == PAWL_PLAYER_ABSENT) {
+        array->count--;
+    }
+    for (uint32_t slot = 0; slot < array->count; slot++) {
+        players[slot].input = record->inputs[slot];
+        players[slot].press_count += count_bits(record->inputs[slot].pressed);
+    }
+    for (uint32_t i = 0; i < record->command_count; i++) {
+        players[record->commands[i].slot].last_command_id = record->commands[i].id;
+    }
+}
+
+static bool is_stored_name(const char name[PAWL_NAME_BYTES]) {
+    if (pawl_name_check("", name, NULL) != PAWL_OK) {
+        return false;
+    }
+    const size_t size = strlen(name);
+    return memcmp(name + size, nobody.name, PAWL_NAME_BYTES - size) == 0;
+}
+
+/* Returns what is wrong with the player, or NULL. */
+static const char *find_fault(const pawl_player *player, const pawl_game *game, uint64_t tick) {
+    const pawl_input *input = &player->input;
+    if (player->status == PAWL_PLAYER_ABSENT) {
+        return memcmp(player, &nobody, sizeof nobody) == 0 ? NULL : "is empty but not all zeros";
+    }
+    if (player->status > PAWL_PLAYER_DROPPED) {
+        return "has an unknown status";
+    }
+    if (player->join_tick == 0 || player->join_tick > tick) {
+        return "was joined on a tick that has not run";
+    }
+    if (!is_stored_name(player->name)) {
+        return "has a bad name";
+    }
+    if (!pawl_input_is_declared(input, game) ||
+        !pawl_input_follows(input, input->held ^ input->pressed ^ input->released)) {
+        return "has an impossible input";
+    }
+    return NULL;
+}
+
+pawl_result pawl_match_check(const pawl_state *state, const pawl_game *game, pawl_error *error) {
+    const uint64_t tick = pawl_state_tick(state);
+    const uint32_t count = players_of(state)->count;
+    /* Far beyond any match, and it keeps sums and differences of ticks from wrapping. */
+    if (tick > INT64_MAX / 2) {
+        return pawl_fail(error, PAWL_ERROR_MALFORMED, "the snapshot's tick is out of range");
+    }
+    if (count > 0 && pawl_state_player(state, count - 1)->status == PAWL_PLAYER_ABSENT) {
+        return pawl_fail(error, PAWL_ERROR_MALFORMED, "the snapshot's last slot, %u, is empty",
+                         count - 1);
+    }
+    for (uint32_t slot = 0; slot < count; slot++) {
+        const char *fault = find_fault(pawl_state_player(state, slot), game, tick);
+        if (fault != NULL) {
+            return pawl_fail(error, PAWL_ERROR_MALFORMED, "slot %u of the snapshot %s", slot,
+                             fault);
+        }
+    }
+    return PAWL_OK;
+}

@@ -1,0 +1,157 @@
+/* A running match: its game, its state, and the one function that applies a record. */
+#include <pawl/sim.h>
+
+#include "common/sim/header.h"
+#include "common/sim/match.h"
+#include "common/sim/record_check.h"
+
+#include <stdlib.h>
+
+struct pawl_sim {
+    const pawl_game *game;
+    pawl_state *state;
+    pawl_match_header header;
+    pawl_setup setup;
+    uint32_t event_count;
+    pawl_event events[PAWL_MAX_EVENTS];
+};
+
+/* A game is handed a real error, and need not fill it in. */
+static pawl_result pass_on(pawl_result result, const pawl_error *cause, const char *fallback,
+                           pawl_error *error) {
+    if (result == PAWL_OK) {
+        return PAWL_OK;
+    }
+    return pawl_fail(error, result, "%.*s", PAWL_MAX_MESSAGE_BYTES - 1,
+                     cause->message[0] != '\0' ? cause->message : fallback);
+}
+
+static pawl_result make_first_state(pawl_sim *sim, pawl_error *error) {
+    pawl_layout layout = {0};
+    sim->game->describe(&sim->setup, &layout);
+    pawl_match_describe(&layout, sim->setup.slot_count);
+    const pawl_result result = pawl_state_create(&layout, true, &sim->state, error);
+    if (result != PAWL_OK) {
+        return result;
+    }
+    pawl_error cause = {0};
+    return pass_on(sim->game->init(sim->state, &sim->setup, &cause), &cause,
+                   "the game could not start the match", error);
+}
+
+pawl_result pawl_sim_create(const pawl_game *game, const pawl_match_header *header, pawl_sim **sim,
+                            pawl_error *error) {
+    *sim = NULL;
+    pawl_setup setup;
+    pawl_result result = pawl_game_check(game, error);
+    if (result == PAWL_OK) {
+        result = pawl_setup_from_header(game, header, &setup, error);
+    }
+    if (result != PAWL_OK) {
+        return result;
+    }
+    pawl_sim *made = calloc(1, sizeof *made);
+    if (made == NULL) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a match");
+    }
+    made->game = game;
+    made->header = *header;
+    made->setup = setup;
+    result = make_first_state(made, error);
+    if (result != PAWL_OK) {
+        pawl_sim_destroy(made);
+        return result;
+    }
+    *sim = made;
+    return PAWL_OK;
+}
+
+void pawl_sim_destroy(pawl_sim *sim) {
+    if (sim != NULL) {
+        pawl_state_destroy(sim->state);
+        free(sim);
+    }
+}
+
+pawl_result pawl_sim_follow(pawl_sim *sim, const pawl_record *record, pawl_error *error) {
+    const pawl_result result =
+        pawl_record_check(record, sim->state, sim->game, sim->setup.slot_count, error);
+    if (result == PAWL_OK) {
+        pawl_match_apply(sim->state, record);
+        sim->event_count = 0;
+    }
+    return result;
+}
+
+pawl_result pawl_sim_step(pawl_sim *sim, const pawl_record *record, pawl_error *error) {
+    const pawl_result result = pawl_sim_follow(sim, record, error);
+    if (result == PAWL_OK) {
+        pawl_step_context context = {
+            .struct_size = sizeof context, .events = sim->events, .setup = &sim->setup};
+        sim->game->step(sim->state, record, &context);
+        sim->event_count = context.event_count;
+    }
+    return result;
+}
+
+static pawl_result load_checked(const pawl_sim *sim, pawl_state *trial, pawl_bytes snapshot,
+                                pawl_error *error) {
+    pawl_result result = pawl_state_load(trial, snapshot, error);
+    if (result == PAWL_OK) {
+        result = pawl_match_check(trial, sim->game, error);
+    }
+    if (result != PAWL_OK) {
+        return result;
+    }
+    pawl_error cause = {0};
+    return pass_on(sim->game->check(trial, &sim->setup, &cause), &cause,
+                   "the game refused the snapshot", error);
+}
+
+pawl_result pawl_sim_load(pawl_sim *sim, pawl_bytes snapshot, pawl_error *error) {
+    /* With scratch, which a game's check may use as working memory. */
+    pawl_state *trial = NULL;
+    pawl_result result = pawl_state_create(sim->state->layout, true, &trial, error);
+    if (result == PAWL_OK) {
+        result = load_checked(sim, trial, snapshot, error);
+    }
+    if (result == PAWL_OK) {
+        pawl_sim_restore(sim, trial);
+    }
+    pawl_state_destroy(trial);
+    return result;
+}
+
+void pawl_sim_restore(pawl_sim *sim, const pawl_state *state) {
+    pawl_state_copy(sim->state, state);
+    sim->event_count = 0;
+}
+
+const pawl_game *pawl_sim_game(const pawl_sim *sim) {
+    return sim->game;
+}
+
+const pawl_match_header *pawl_sim_header(const pawl_sim *sim) {
+    return &sim->header;
+}
+
+const pawl_setup *pawl_sim_setup(const pawl_sim *sim) {
+    return &sim->setup;
+}
+
+const pawl_state *pawl_sim_state(const pawl_sim *sim) {
+    return sim->state;
+}
+
+uint64_t pawl_sim_tick(const pawl_sim *sim) {
+    return pawl_state_tick(sim->state);
+}
+
+pawl_state *pawl_sim_edit_state(pawl_sim *sim) {
+    return sim->state;
+}
+
+const pawl_event *pawl_sim_events(const pawl_sim *sim, uint32_t *count) {
+    *count = sim->event_count;
+    return sim->events;
+}
