@@ -1,0 +1,87 @@
+/* Turning a block's content into the bytes of the file. */
+#include "proto/replay/block.h"
+
+#include "proto/codec/compress.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    COMPRESSION_LEVEL = 3 /* zstd's default: higher ones gain little on hashes and cost much */
+};
+
+/* Appends the smaller of the content's two forms. */
+static pawl_block_encoding append_payload(pawl_buffer *out, pawl_bytes content) {
+    const size_t start = out->size;
+    if (pawl_compress(out, content, COMPRESSION_LEVEL) && out->size - start < content.size) {
+        return PAWL_BLOCK_ZSTD;
+    }
+    pawl_buffer_truncate(out, start);
+    pawl_buffer_append(out, content.data, content.size);
+    return PAWL_BLOCK_PLAIN;
+}
+
+static bool seal(pawl_replay_block *block) {
+    pawl_buffer *out = &block->sealed;
+    const size_t head_offset = block->type == PAWL_BLOCK_HEADER ? PAWL_REPLAY_SIGNATURE_BYTES : 0;
+    const size_t payload_offset = head_offset + PAWL_BLOCK_HEAD_BYTES;
+    if (pawl_buffer_extend(out, payload_offset) == NULL) {
+        return false;
+    }
+    const pawl_block_encoding encoding = append_payload(out, pawl_buffer_bytes(&block->content));
+    if (out->has_failed) {
+        return false;
+    }
+    if (head_offset > 0) {
+        pawl_replay_signature_write(out->data);
+    }
+    const pawl_bytes payload = {out->data + payload_offset, out->size - payload_offset};
+    const pawl_block_head head = {.type = block->type,
+                                  .encoding = (uint8_t)encoding,
+                                  .size = (uint32_t)payload.size,
+                                  .tick = block->tick,
+                                  .checksum = pawl_block_checksum(payload)};
+    pawl_block_head_write(&head, out->data + head_offset);
+    return true;
+}
+
+pawl_result pawl_replay_block_seal(pawl_replay_block *block, pawl_bytes *bytes, pawl_error *error) {
+    if (block->sealed.size == 0 && !seal(block)) {
+        pawl_buffer_free(&block->sealed);
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a block of the replay");
+    }
+    pawl_buffer_free(&block->content);
+    *bytes = pawl_buffer_bytes(&block->sealed);
+    return PAWL_OK;
+}
+
+void pawl_replay_block_destroy(pawl_replay_block *block) {
+    if (block != NULL) {
+        pawl_buffer_free(&block->content);
+        pawl_buffer_free(&block->sealed);
+        free(block);
+    }
+}
+
+static pawl_result write_block(pawl_replay_block *block, FILE *file, pawl_error *error) {
+    pawl_bytes bytes = {0};
+    const pawl_result result = pawl_replay_block_seal(block, &bytes, error);
+    if (result != PAWL_OK) {
+        return result;
+    }
+    if (fwrite(bytes.data, 1, bytes.size, file) != bytes.size || fflush(file) != 0) {
+        return pawl_fail(error, PAWL_ERROR_SYSTEM, "cannot write the replay: %s", strerror(errno));
+    }
+    return PAWL_OK;
+}
+
+pawl_result pawl_replay_writer_drain(pawl_replay_writer *writer, FILE *file, pawl_error *error) {
+    pawl_result result = PAWL_OK;
+    pawl_replay_block *block = NULL;
+    while (result == PAWL_OK && (block = pawl_replay_writer_take(writer)) != NULL) {
+        result = write_block(block, file, error);
+        pawl_replay_block_destroy(block);
+    }
+    return result;
+}

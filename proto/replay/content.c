@@ -1,0 +1,113 @@
+/* The MessagePack content of a replay's header block and end block. */
+#include "proto/replay/content.h"
+
+#include "common/base/text.h"
+#include "proto/codec/pack.h"
+#include "proto/timeline/header_codec.h"
+#include "proto/timeline/input_codec.h"
+
+#include <string.h>
+
+enum {
+    INFO_FIELD_COUNT = 6,
+    MAX_CHARACTER_BYTES = 4 /* in UTF-8 */
+};
+
+/* They are in the snapshot too, but only the game knows where. */
+static void encode_last_inputs(pawl_buffer *buffer, const pawl_sim *sim) {
+    const pawl_input zero = {0};
+    const uint32_t slot_count = pawl_sim_tick(sim) == 0 ? 0 : pawl_sim_header(sim)->slot_count;
+    pawl_pack_array(buffer, slot_count);
+    for (uint32_t slot = 0; slot < slot_count; slot++) {
+        const pawl_input input =
+            pawl_input_repeat(&pawl_state_player(pawl_sim_state(sim), slot)->input, 0);
+        pawl_pack_array(buffer, pawl_input_change_count(&zero, &input));
+        pawl_input_change_encode(buffer, &zero, &input);
+    }
+}
+
+void pawl_replay_info_encode(pawl_buffer *buffer, const pawl_sim *sim) {
+    const pawl_game *game = pawl_sim_game(sim);
+    pawl_pack_array(buffer, INFO_FIELD_COUNT);
+    pawl_header_encode(buffer, pawl_sim_header(sim));
+    pawl_pack_unsigned(buffer, pawl_state_hash(pawl_sim_state(sim)));
+    pawl_pack_text(buffer, pawl_version());
+    pawl_pack_array(buffer, game->button_count);
+    for (uint32_t i = 0; i < game->button_count; i++) {
+        pawl_pack_text(buffer, game->buttons[i].name);
+    }
+    pawl_pack_array(buffer, game->axis_count);
+    for (uint32_t i = 0; i < game->axis_count; i++) {
+        pawl_pack_array(buffer, 2);
+        pawl_pack_text(buffer, game->axes[i].name);
+        pawl_pack_unsigned(buffer, game->axes[i].kind);
+    }
+    encode_last_inputs(buffer, sim);
+}
+
+static void decode_buttons(pawl_fields list, pawl_replay_info *info) {
+    pawl_fields_require(&list, list.left <= PAWL_MAX_BUTTONS);
+    for (info->button_count = 0; pawl_fields_more(&list); info->button_count++) {
+        pawl_fields_text(&list, info->buttons[info->button_count], PAWL_NAME_BYTES);
+    }
+}
+
+static void decode_axes(pawl_fields list, pawl_replay_info *info) {
+    pawl_fields_require(&list, list.left <= PAWL_MAX_AXES);
+    for (info->axis_count = 0; pawl_fields_more(&list); info->axis_count++) {
+        pawl_fields fields = pawl_fields_array(&list);
+        pawl_fields_text(&fields, info->axes[info->axis_count], PAWL_NAME_BYTES);
+        info->axis_kinds[info->axis_count] = pawl_fields_unsigned32(&fields, PAWL_AXIS_ANGLE);
+    }
+}
+
+static void decode_last_inputs(pawl_fields list, uint32_t slot_count, pawl_input *inputs) {
+    pawl_fields_require(&list, list.left <= slot_count);
+    for (uint32_t slot = 0; pawl_fields_more(&list); slot++) {
+        pawl_fields change = pawl_fields_array(&list);
+        if (pawl_fields_more(&change)) {
+            pawl_input_change_decode(&change, &inputs[slot]);
+        }
+    }
+}
+
+void pawl_replay_info_decode(pawl_fields fields, pawl_replay_info *info, pawl_input *inputs) {
+    pawl_header_decode(pawl_fields_array(&fields), &info->header);
+    info->start_hash = pawl_fields_unsigned(&fields, UINT64_MAX);
+    pawl_fields_text(&fields, info->release, sizeof info->release);
+    decode_buttons(pawl_fields_array(&fields), info);
+    decode_axes(pawl_fields_array(&fields), info);
+    decode_last_inputs(pawl_fields_array(&fields), info->header.slot_count, inputs);
+}
+
+/* The size of the plain character that starts `text`, or 0 if there is none. */
+static size_t plain_character_size(const char *text, size_t left) {
+    for (size_t size = 1; size <= MAX_CHARACTER_BYTES && size <= left; size++) {
+        if (pawl_text_is_plain(text, size)) {
+            return size;
+        }
+    }
+    return 0;
+}
+
+void pawl_replay_end_encode(pawl_buffer *buffer, pawl_end_reason reason, const char *text) {
+    char plain[PAWL_MAX_MESSAGE_BYTES];
+    snprintf(plain, sizeof plain, "%s", text == NULL ? "" : text);
+    const size_t length = strlen(plain);
+    for (size_t offset = 0; offset < length;) {
+        const size_t size = plain_character_size(plain + offset, length - offset);
+        if (size == 0) {
+            plain[offset] = '?';
+        }
+        offset += size;
+    }
+    pawl_pack_array(buffer, 2);
+    pawl_pack_unsigned(buffer, reason);
+    pawl_pack_text(buffer, plain);
+}
+
+void pawl_replay_end_decode(pawl_fields fields, uint32_t *reason,
+                            char text[PAWL_MAX_MESSAGE_BYTES]) {
+    *reason = pawl_fields_unsigned32(&fields, UINT8_MAX);
+    pawl_fields_text(&fields, text, PAWL_MAX_MESSAGE_BYTES);
+}

@@ -1,0 +1,150 @@
+/* Reading a replay's blocks one at a time, and checking them. */
+#include "proto/replay/scanner.h"
+
+#include "proto/codec/compress.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    READ_STEP_BYTES = 64 * 1024 /* memory grows with the bytes found, not with those declared */
+};
+
+void pawl_block_scanner_free(pawl_block_scanner *scanner) {
+    if (scanner->file != NULL) {
+        fclose(scanner->file);
+    }
+    pawl_buffer_free(&scanner->payload);
+    pawl_buffer_free(&scanner->content);
+    *scanner = (pawl_block_scanner){0};
+}
+
+pawl_result pawl_block_scanner_damage(const pawl_block_scanner *scanner, const char *cause,
+                                      pawl_error *error) {
+    return pawl_fail(error, PAWL_ERROR_MALFORMED,
+                     "the replay is damaged in the block at byte %" PRIu64 ": %s",
+                     scanner->block_offset, cause);
+}
+
+static size_t read_some(pawl_block_scanner *scanner, uint8_t *bytes, size_t size) {
+    if (scanner->file != NULL) {
+        return fread(bytes, 1, size, scanner->file);
+    }
+    const size_t left = scanner->memory.size - (size_t)scanner->offset;
+    const size_t count = size < left ? size : left;
+    if (count > 0) {
+        memcpy(bytes, scanner->memory.data + scanner->offset, count);
+    }
+    return count;
+}
+
+/* Fills the payload buffer with the next `size` bytes, or with fewer and sets `is_cut`. */
+static pawl_result read_bytes(pawl_block_scanner *scanner, size_t size, pawl_error *error) {
+    pawl_buffer *buffer = &scanner->payload;
+    pawl_buffer_truncate(buffer, 0);
+    while (buffer->size < size && !scanner->is_cut) {
+        const size_t start = buffer->size;
+        const size_t step = size - start < READ_STEP_BYTES ? size - start : READ_STEP_BYTES;
+        uint8_t *space = pawl_buffer_extend(buffer, step);
+        if (space == NULL) {
+            return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a block of the replay");
+        }
+        const size_t count = read_some(scanner, space, step);
+        pawl_buffer_truncate(buffer, start + count);
+        scanner->offset += count;
+        scanner->is_cut = count < step;
+    }
+    if (scanner->is_cut && scanner->file != NULL && ferror(scanner->file)) {
+        return pawl_fail(error, PAWL_ERROR_SYSTEM, "cannot read the file: %s", strerror(errno));
+    }
+    return PAWL_OK;
+}
+
+pawl_result pawl_block_scanner_start(pawl_block_scanner *scanner, uint32_t *version,
+                                     pawl_error *error) {
+    const pawl_result result = read_bytes(scanner, PAWL_REPLAY_SIGNATURE_BYTES, error);
+    if (result != PAWL_OK) {
+        return result;
+    }
+    return pawl_replay_signature_read(pawl_buffer_bytes(&scanner->payload), version, error);
+}
+
+static pawl_result refuse_unknown(const pawl_block_scanner *scanner, const char *what,
+                                  uint32_t number, pawl_error *error) {
+    return pawl_fail(error, PAWL_ERROR_VERSION,
+                     "the replay needs a newer Pawl: the block at byte %" PRIu64
+                     " has the unknown %s %" PRIu32,
+                     scanner->block_offset, what, number);
+}
+
+static pawl_result check_head(const pawl_block_scanner *scanner, pawl_error *error) {
+    const pawl_block_head *head = &scanner->head;
+    if (head->type < PAWL_BLOCK_FIRST_OPTIONAL) {
+        if (head->type < PAWL_BLOCK_HEADER || head->type > PAWL_BLOCK_END) {
+            return refuse_unknown(scanner, "type", head->type, error);
+        }
+        if (head->encoding > PAWL_BLOCK_ZSTD) {
+            return refuse_unknown(scanner, "encoding", head->encoding, error);
+        }
+    }
+    const uint32_t limit =
+        head->type == PAWL_BLOCK_KEYFRAME ? PAWL_MAX_KEYFRAME_BYTES : PAWL_MAX_BLOCK_BYTES;
+    if (head->size > limit) {
+        return pawl_block_scanner_damage(scanner, "its size is over the limit", error);
+    }
+    return PAWL_OK;
+}
+
+static pawl_result read_head(pawl_block_scanner *scanner, pawl_error *error) {
+    scanner->block_offset = scanner->offset;
+    const pawl_result result = read_bytes(scanner, PAWL_BLOCK_HEAD_BYTES, error);
+    if (result != PAWL_OK || scanner->is_cut) {
+        return result;
+    }
+    if (!pawl_block_head_read(scanner->payload.data, &scanner->head)) {
+        return pawl_block_scanner_damage(scanner, "its head fails the checksum", error);
+    }
+    return check_head(scanner, error);
+}
+
+static pawl_result read_block(pawl_block_scanner *scanner, pawl_error *error) {
+    pawl_result result = read_head(scanner, error);
+    if (result == PAWL_OK) {
+        result = read_bytes(scanner, scanner->head.size, error);
+    }
+    if (result != PAWL_OK || scanner->is_cut) {
+        return result;
+    }
+    if (pawl_block_checksum(pawl_buffer_bytes(&scanner->payload)) != scanner->head.checksum) {
+        return pawl_block_scanner_damage(scanner, "its payload fails the checksum", error);
+    }
+    return PAWL_OK;
+}
+
+pawl_result pawl_block_scanner_next(pawl_block_scanner *scanner, pawl_error *error) {
+    pawl_result result = PAWL_OK;
+    do {
+        result = read_block(scanner, error);
+    } while (result == PAWL_OK && !scanner->is_cut &&
+             scanner->head.type >= PAWL_BLOCK_FIRST_OPTIONAL);
+    return result;
+}
+
+pawl_result pawl_block_scanner_content(pawl_block_scanner *scanner, size_t max_size,
+                                       pawl_bytes *content, pawl_error *error) {
+    *content = pawl_buffer_bytes(&scanner->payload);
+    if (scanner->head.encoding == PAWL_BLOCK_PLAIN) {
+        return content->size <= max_size
+                   ? PAWL_OK
+                   : pawl_block_scanner_damage(scanner, "its size is over the limit", error);
+    }
+    pawl_error cause;
+    pawl_buffer_truncate(&scanner->content, 0);
+    const pawl_result result = pawl_decompress(&scanner->content, *content, max_size, &cause);
+    *content = pawl_buffer_bytes(&scanner->content);
+    if (result == PAWL_ERROR_MEMORY) {
+        return pawl_fail(error, result, "%s", cause.message);
+    }
+    return result == PAWL_OK ? PAWL_OK : pawl_block_scanner_damage(scanner, cause.message, error);
+}

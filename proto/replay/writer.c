@@ -1,0 +1,177 @@
+/* Cutting a match into the blocks of a replay, without I/O. */
+#include "proto/replay/block.h"
+#include "proto/replay/content.h"
+#include "proto/timeline/record_codec.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct pawl_replay_writer {
+    pawl_replay_block *first; /* the closed blocks, oldest first */
+    pawl_replay_block *last;
+    uint32_t waiting_count;
+    pawl_buffer records;    /* of the open block */
+    uint64_t block_tick;    /* the tick before those records */
+    uint64_t tick;          /* of the last record */
+    uint64_t keyframe_tick; /* of the last keyframe, or of the start */
+    uint64_t ticks_per_block;
+    bool is_closed; /* by the end, or by a failure that would leave a gap */
+};
+
+static pawl_result refuse_closed(pawl_error *error) {
+    return pawl_fail(error, PAWL_ERROR_NOT_READY, "the replay has ended or failed");
+}
+
+static pawl_result close_on_failure(pawl_replay_writer *writer, pawl_result result) {
+    writer->is_closed |= result != PAWL_OK;
+    return result;
+}
+
+/* Takes over `content`, also on failure. */
+static pawl_result queue_block(pawl_replay_writer *writer, pawl_block_type type, uint64_t tick,
+                               pawl_buffer content, pawl_error *error) {
+    if (writer->waiting_count == PAWL_REPLAY_MAX_WAITING_BLOCKS) {
+        pawl_buffer_free(&content);
+        return pawl_fail(error, PAWL_ERROR_FULL, "%d blocks of the replay are waiting to be taken",
+                         PAWL_REPLAY_MAX_WAITING_BLOCKS);
+    }
+    pawl_replay_block *block = content.has_failed ? NULL : malloc(sizeof *block);
+    if (block == NULL) {
+        pawl_buffer_free(&content);
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a block of the replay");
+    }
+    *block = (pawl_replay_block){.type = (uint8_t)type, .tick = tick, .content = content};
+    if (writer->first == NULL) {
+        writer->first = block;
+    } else {
+        writer->last->next = block;
+    }
+    writer->last = block;
+    writer->waiting_count++;
+    return PAWL_OK;
+}
+
+static pawl_result queue_records(pawl_replay_writer *writer, pawl_error *error) {
+    if (writer->block_tick == writer->tick) {
+        return PAWL_OK;
+    }
+    const pawl_result result =
+        queue_block(writer, PAWL_BLOCK_RECORDS, writer->block_tick, writer->records, error);
+    writer->records = (pawl_buffer){0};
+    writer->block_tick = writer->tick;
+    return result;
+}
+
+static pawl_result queue_keyframe(pawl_replay_writer *writer, const pawl_sim *sim,
+                                  pawl_error *error) {
+    pawl_buffer content = {0};
+    uint8_t *snapshot = pawl_buffer_extend(&content, pawl_state_snapshot_size(pawl_sim_state(sim)));
+    if (snapshot != NULL) {
+        pawl_state_save(pawl_sim_state(sim), snapshot);
+    }
+    writer->keyframe_tick = writer->tick;
+    return queue_block(writer, PAWL_BLOCK_KEYFRAME, writer->tick, content, error);
+}
+
+static pawl_result queue_start(pawl_replay_writer *writer, const pawl_sim *sim, pawl_error *error) {
+    pawl_buffer content = {0};
+    pawl_replay_info_encode(&content, sim);
+    const pawl_result result = queue_block(writer, PAWL_BLOCK_HEADER, writer->tick, content, error);
+    return result == PAWL_OK && writer->tick > 0 ? queue_keyframe(writer, sim, error) : result;
+}
+
+pawl_result pawl_replay_writer_create(const pawl_sim *sim, pawl_replay_writer **writer,
+                                      pawl_error *error) {
+    *writer = calloc(1, sizeof **writer);
+    if (*writer == NULL) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a replay writer");
+    }
+    (*writer)->tick = pawl_sim_tick(sim);
+    (*writer)->block_tick = pawl_sim_tick(sim);
+    (*writer)->ticks_per_block = pawl_tick_at(pawl_sim_header(sim)->tick_rate, PAWL_SECOND_NS);
+    const pawl_result result = queue_start(*writer, sim, error);
+    if (result != PAWL_OK) {
+        pawl_replay_writer_destroy(*writer);
+        *writer = NULL;
+    }
+    return result;
+}
+
+void pawl_replay_writer_destroy(pawl_replay_writer *writer) {
+    if (writer == NULL) {
+        return;
+    }
+    while (writer->first != NULL) {
+        pawl_replay_block_destroy(pawl_replay_writer_take(writer));
+    }
+    pawl_buffer_free(&writer->records);
+    free(writer);
+}
+
+static pawl_result append_record(pawl_replay_writer *writer, pawl_bytes record, uint64_t tick,
+                                 pawl_error *error) {
+    if (tick != writer->tick + 1) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
+                         "the replay needs tick %" PRIu64 " next, not tick %" PRIu64,
+                         writer->tick + 1, tick);
+    }
+    if (record.size > PAWL_MAX_RECORD_BYTES || record.size == 0 ||
+        pawl_unpack_measure(record) != record.size) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
+                         "the bytes for tick %" PRIu64 " are not one encoded record", tick);
+    }
+    if (!pawl_buffer_append(&writer->records, record.data, record.size)) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a record of the replay");
+    }
+    writer->tick = tick;
+    return PAWL_OK;
+}
+
+static pawl_result queue_due_blocks(pawl_replay_writer *writer, const pawl_sim *sim,
+                                    pawl_error *error) {
+    const bool wants_keyframe = writer->tick - writer->keyframe_tick >=
+                                writer->ticks_per_block * PAWL_REPLAY_KEYFRAME_SECONDS;
+    const bool is_full = writer->tick - writer->block_tick >= writer->ticks_per_block ||
+                         writer->records.size > PAWL_MAX_BLOCK_BYTES - PAWL_MAX_RECORD_BYTES;
+    const pawl_result result = wants_keyframe || is_full ? queue_records(writer, error) : PAWL_OK;
+    return result == PAWL_OK && wants_keyframe ? queue_keyframe(writer, sim, error) : result;
+}
+
+pawl_result pawl_replay_writer_add(pawl_replay_writer *writer, pawl_bytes encoded_record,
+                                   const pawl_sim *after, pawl_error *error) {
+    if (writer->is_closed) {
+        return refuse_closed(error);
+    }
+    pawl_result result = append_record(writer, encoded_record, pawl_sim_tick(after), error);
+    if (result == PAWL_OK) {
+        result = queue_due_blocks(writer, after, error);
+    }
+    return close_on_failure(writer, result);
+}
+
+pawl_result pawl_replay_writer_flush(pawl_replay_writer *writer, pawl_error *error) {
+    return writer->is_closed ? refuse_closed(error)
+                             : close_on_failure(writer, queue_records(writer, error));
+}
+
+pawl_result pawl_replay_writer_end(pawl_replay_writer *writer, pawl_end_reason reason,
+                                   const char *text, pawl_error *error) {
+    const pawl_result result = pawl_replay_writer_flush(writer, error);
+    if (result != PAWL_OK) {
+        return result;
+    }
+    pawl_buffer content = {0};
+    pawl_replay_end_encode(&content, reason, text);
+    writer->is_closed = true;
+    return queue_block(writer, PAWL_BLOCK_END, writer->tick, content, error);
+}
+
+pawl_replay_block *pawl_replay_writer_take(pawl_replay_writer *writer) {
+    pawl_replay_block *block = writer->first;
+    if (block != NULL) {
+        writer->first = block->next;
+        writer->waiting_count--;
+        block->next = NULL;
+    }
+    return block;
+}
