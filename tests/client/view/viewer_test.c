@@ -81,7 +81,8 @@ Test(viewer, turns_the_short_way) {
     pawl_viewer *viewer = pawl_viewer_create(&GAME);
     cr_assert_float_eq(cosf(blend(viewer, &previous, &current, 0.5F, 16).poses[0].angle), -1, 1e-6);
     correct(viewer, &previous, &current);
-    cr_assert_float_eq(cosf(blend(viewer, &current, &current, 0, 50).poses[0].angle), -1, 1e-6);
+    const float half_faded = blend(viewer, &current, &current, 0, 50).poses[0].angle;
+    cr_assert_float_eq(cosf(half_faded), -1, 1e-6);
     pawl_viewer_destroy(viewer);
 }
 
@@ -103,7 +104,8 @@ Test(viewer, a_correction_fades_out_and_does_not_snap) {
     for (int frame = 0; frame < 49; frame++) {
         x_at_rest(viewer, &corrected, 1);
     }
-    cr_assert_float_eq(x_at_rest(viewer, &corrected, 1), 3, 1e-5, "the same at any frame rate");
+    const float after_small_frames = x_at_rest(viewer, &corrected, 1);
+    cr_assert_float_eq(after_small_frames, 3, 1e-5, "the same at any frame rate");
     cr_assert_eq(x_at_rest(viewer, &corrected, 1000), 1);
     pawl_viewer_destroy(viewer);
 }
