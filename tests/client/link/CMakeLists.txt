@@ -1,0 +1,1 @@
+pawl_add_tests(link FOLDERS . LIBRARIES Pawl::client PkgConfig::UV)

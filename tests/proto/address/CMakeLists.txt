@@ -1,0 +1,1 @@
+pawl_add_tests(address FOLDERS . LIBRARIES Pawl::proto PkgConfig::UV)

@@ -1,0 +1,6 @@
+pawl_add_tests(loop FOLDERS . LIBRARIES Pawl::proto PkgConfig::UV)
+
+# The same tests, on the code that systems other than Linux get.
+pawl_add_tests(loop_portable FOLDERS . ${PROJECT_SOURCE_DIR}/proto/loop
+  LIBRARIES Pawl::proto PkgConfig::UV)
+target_compile_definitions(test_loop_portable PRIVATE PAWL_PORTABLE_IO)

@@ -1,0 +1,99 @@
+/* The alarm and the socket, on loopback. */
+#include "proto/loop/alarm.h"
+#include "proto/loop/socket.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+TestSuite(loop, .timeout = 30);
+
+static void close_loop(uv_loop_t *loop) {
+    uv_run(loop, UV_RUN_DEFAULT);
+    cr_assert_eq(uv_loop_close(loop), 0, "a handle was left open");
+}
+
+static void stop_loop(void *loop) {
+    uv_stop(loop);
+}
+
+static void count_ring(void *rings) {
+    ++*(int *)rings;
+}
+
+Test(loop, an_alarm_rings_once_for_its_last_deadline_and_never_early) {
+    uv_loop_t loop;
+    uv_loop_init(&loop);
+    int rings[2] = {0};
+    pawl_alarm *past, *cancelled, *stopper;
+    cr_assert_eq(pawl_alarm_create(&loop, count_ring, &rings[0], &past, NULL), PAWL_OK);
+    cr_assert_eq(pawl_alarm_create(&loop, count_ring, &rings[1], &cancelled, NULL), PAWL_OK);
+    cr_assert_eq(pawl_alarm_create(&loop, stop_loop, &loop, &stopper, NULL), PAWL_OK);
+    for (int round = 1; round <= 10; round++) {
+        pawl_alarm_set(past, 0);
+        pawl_alarm_set(cancelled, 1);
+        pawl_alarm_set(cancelled, INT64_MAX);
+        int64_t deadline_ns = (int64_t)uv_hrtime() + 2000000 + round * 130000;
+        pawl_alarm_set(stopper, 1);
+        pawl_alarm_set(stopper, deadline_ns);
+        uv_run(&loop, UV_RUN_DEFAULT);
+        cr_assert_geq((int64_t)uv_hrtime(), deadline_ns);
+        cr_assert_eq(rings[0], round);
+    }
+    cr_assert_eq(rings[1], 0);
+    pawl_alarm_destroy(past);
+    pawl_alarm_destroy(cancelled);
+    pawl_alarm_destroy(stopper);
+    close_loop(&loop);
+}
+
+static pawl_socket_def loopback_def(uv_loop_t *loop) {
+    return (pawl_socket_def){.address = {.host = {127, 0, 0, 1}, .family = PAWL_ADDRESS_IPV4},
+                             .buffer_bytes = 1 << 20,
+                             .readable = stop_loop,
+                             .user = loop};
+}
+
+Test(loop, a_batch_arrives_whole_but_for_the_one_that_cannot_be_sent) {
+    uv_loop_t loop;
+    uv_loop_init(&loop);
+    pawl_socket_def def = loopback_def(&loop);
+    pawl_socket *from, *to;
+    cr_assert_eq(pawl_socket_create(&loop, &def, &from, NULL), PAWL_OK);
+    cr_assert_eq(pawl_socket_create(&loop, &def, &to, NULL), PAWL_OK);
+    pawl_datagram batch[PAWL_SOCKET_BATCH];
+    for (uint32_t i = 0; i < PAWL_SOCKET_BATCH; i++) {
+        batch[i] = (pawl_datagram){*pawl_socket_get_address(to), 1 + i * 19, {(uint8_t)i}};
+    }
+    batch[5].address.family = PAWL_ADDRESS_OTHER;
+    cr_assert_eq(pawl_socket_send(from, batch, PAWL_SOCKET_BATCH), PAWL_SOCKET_BATCH - 1);
+
+    for (uint32_t next = 0; next < PAWL_SOCKET_BATCH;) {
+        uv_run(&loop, UV_RUN_DEFAULT);
+        uint32_t count = pawl_socket_receive(to, batch, 10);
+        for (uint32_t i = 0; i < count; i++, next += next == 4 ? 2 : 1) {
+            cr_assert_eq(batch[i].data[0], next);
+            cr_assert_eq(batch[i].size, 1 + next * 19);
+            cr_assert_arr_eq(&batch[i].address, pawl_socket_get_address(from), sizeof def.address);
+        }
+    }
+    cr_assert_eq(pawl_socket_receive(to, batch, 10), 0);
+    pawl_socket_destroy(from);
+    pawl_socket_destroy(to);
+    close_loop(&loop);
+}
+
+Test(loop, a_port_is_taken_until_its_socket_is_destroyed) {
+    uv_loop_t loop;
+    uv_loop_init(&loop);
+    pawl_socket_def def = loopback_def(&loop);
+    pawl_socket *first, *second;
+    pawl_error error;
+    cr_assert_eq(pawl_socket_create(&loop, &def, &first, NULL), PAWL_OK);
+    def.address = *pawl_socket_get_address(first);
+    cr_assert_eq(pawl_socket_create(&loop, &def, &second, &error), PAWL_ERROR_SYSTEM);
+    cr_assert_not_null(strstr(error.message, "already in use"), "%s", error.message);
+    pawl_socket_destroy(first);
+    cr_assert_eq(pawl_socket_create(&loop, &def, &second, NULL), PAWL_OK);
+    pawl_socket_destroy(second);
+    close_loop(&loop);
+}
