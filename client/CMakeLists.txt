@@ -1,3 +1,7 @@
 pawl_add_library(client FOLDERS api session view link
   PUBLIC Pawl::proto
   PRIVATE PkgConfig::UV m)
+
+if(PAWL_BUILD_PROGRAMS)
+  pawl_add_library(client_options FOLDERS options PUBLIC Pawl::client Pawl::cli)
+endif()

@@ -1,0 +1,18 @@
+/* The options that pawl-client and pawl-bot share: --room, --predict, --delay and --link. */
+#ifndef PAWL_CLIENT_OPTIONS_H
+#define PAWL_CLIENT_OPTIONS_H
+
+#include "common/cli/options.h"
+
+#include <pawl/client.h>
+
+/* Adds the rows under the heading "Connection". They write straight into `def`, whose values are
+ * the defaults, and whose `link_faults.seed` they leave to the program. `predict_help` is the line
+ * for --predict, since its default differs. */
+void pawl_client_options_add(pawl_options *options, pawl_client_def *def, const char *predict_help);
+
+/* Reads "rtt=150,jitter=30,loss=10,dup=1", in milliseconds and per cent. What is not named keeps
+ * its value. */
+pawl_result pawl_link_faults_parse(const char *text, pawl_link_faults *faults, pawl_error *error);
+
+#endif
