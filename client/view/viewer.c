@@ -15,7 +15,7 @@ static const double TURN = 6.283185307179586;
 static const double SMALLEST_ERROR = 1.0 / 65536; /* less than a state can hold */
 
 typedef struct pose_list {
-    pawl_pose *poses;
+    pawl_game_pose *poses;
     uint32_t count;
 } pose_list;
 
@@ -75,9 +75,10 @@ static bool grow(pawl_viewer *viewer, uint32_t needed) {
         return false;
     }
     bool grown = true;
-    viewer->predicted.poses = resize(viewer->predicted.poses, count * sizeof(pawl_pose), &grown);
-    viewer->previous.poses = resize(viewer->previous.poses, count * sizeof(pawl_pose), &grown);
-    viewer->current.poses = resize(viewer->current.poses, count * sizeof(pawl_pose), &grown);
+    viewer->predicted.poses =
+        resize(viewer->predicted.poses, count * sizeof(pawl_game_pose), &grown);
+    viewer->previous.poses = resize(viewer->previous.poses, count * sizeof(pawl_game_pose), &grown);
+    viewer->current.poses = resize(viewer->current.poses, count * sizeof(pawl_game_pose), &grown);
     viewer->blended = resize(viewer->blended, count * sizeof(pawl_view_pose), &grown);
     viewer->errors = resize(viewer->errors, count * sizeof(pose_error), &grown);
     viewer->next_errors = resize(viewer->next_errors, count * sizeof(pose_error), &grown);
@@ -105,18 +106,20 @@ static void read_poses(pawl_viewer *viewer, const pawl_state *state, pose_list *
 }
 
 /* The same thing in another list, or NULL. Keys are asked in rising order, from `cursor` on. */
-static const pawl_pose *find_same(const pose_list *list, const pawl_pose *pose, uint32_t *cursor) {
+static const pawl_game_pose *find_same(const pose_list *list, const pawl_game_pose *pose,
+                                       uint32_t *cursor) {
     while (*cursor < list->count && list->poses[*cursor].key < pose->key) {
         ++*cursor;
     }
     if (*cursor == list->count) {
         return NULL;
     }
-    const pawl_pose *found = &list->poses[*cursor];
+    const pawl_game_pose *found = &list->poses[*cursor];
     return found->key == pose->key && found->cut == pose->cut ? found : NULL;
 }
 
-static pose_error find_error(const pawl_viewer *viewer, const pawl_pose *pose, uint32_t *cursor) {
+static pose_error find_error(const pawl_viewer *viewer, const pawl_game_pose *pose,
+                             uint32_t *cursor) {
     while (*cursor < viewer->error_count && viewer->errors[*cursor].key < pose->key) {
         ++*cursor;
     }
@@ -128,7 +131,7 @@ static pose_error find_error(const pawl_viewer *viewer, const pawl_pose *pose, u
 }
 
 /* Adds `fraction` of the way from `from` to `to`, turning the short way. */
-static void add_difference(pose_error *sum, const pawl_pose *from, const pawl_pose *to,
+static void add_difference(pose_error *sum, const pawl_game_pose *from, const pawl_game_pose *to,
                            double fraction) {
     sum->x += ((double)to->x - from->x) / FIXED_ONE * fraction;
     sum->y += ((double)to->y - from->y) / FIXED_ONE * fraction;
@@ -151,8 +154,8 @@ void pawl_viewer_end_correction(pawl_viewer *viewer, const pawl_state *corrected
     uint32_t error_cursor = 0;
     uint32_t pose_cursor = 0;
     for (uint32_t i = 0; i < viewer->current.count; i++) {
-        const pawl_pose *pose = &viewer->current.poses[i];
-        const pawl_pose *predicted = find_same(&viewer->predicted, pose, &pose_cursor);
+        const pawl_game_pose *pose = &viewer->current.poses[i];
+        const pawl_game_pose *predicted = find_same(&viewer->predicted, pose, &pose_cursor);
         pose_error error = find_error(viewer, pose, &error_cursor);
         if (predicted != NULL) {
             add_difference(&error, pose, predicted, 1);
@@ -197,8 +200,8 @@ void pawl_viewer_blend(pawl_viewer *viewer, pawl_view *view) {
     uint32_t error_cursor = 0;
     uint32_t pose_cursor = 0;
     for (uint32_t i = 0; i < viewer->current.count; i++) {
-        const pawl_pose *pose = &viewer->current.poses[i];
-        const pawl_pose *previous = find_same(&viewer->previous, pose, &pose_cursor);
+        const pawl_game_pose *pose = &viewer->current.poses[i];
+        const pawl_game_pose *previous = find_same(&viewer->previous, pose, &pose_cursor);
         pose_error offset = find_error(viewer, pose, &error_cursor);
         if (previous != NULL) {
             add_difference(&offset, pose, previous, 1 - (double)view->overstep);

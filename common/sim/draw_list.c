@@ -145,7 +145,7 @@ void pawl_draw_line(pawl_draw_list *list, pawl_point from, pawl_point to, float 
 
 void pawl_draw_polygon(pawl_draw_list *list, const pawl_point *points, uint32_t count, float stroke,
                        pawl_color color) {
-    if (count < 3 || count > PAWL_MAX_POLYGON_POINTS ||
+    if (count < 3 || count > PAWL_MAX_DRAW_CORNERS ||
         count > PAWL_MAX_DRAW_POINTS - list->point_count) {
         list->dropped_count++;
         return;

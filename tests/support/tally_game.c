@@ -157,7 +157,7 @@ static pawl_result check(const pawl_state *state, const pawl_setup *setup, pawl_
     return PAWL_OK;
 }
 
-static uint32_t write_poses(const pawl_state *state, pawl_pose *poses, uint32_t capacity) {
+static uint32_t write_poses(const pawl_state *state, pawl_game_pose *poses, uint32_t capacity) {
     uint32_t count = 0;
     for (uint32_t slot = 0; slot < state->arrays[TALLY_SLOT_ARRAY].count; slot++) {
         const pawl_player *player = pawl_state_player(state, slot);
@@ -166,10 +166,10 @@ static uint32_t write_poses(const pawl_state *state, pawl_pose *poses, uint32_t 
         }
         if (count < capacity) {
             const int64_t angle = (int64_t)player->input.axes[TALLY_AIM] * TURN_RADIANS / 65536;
-            poses[count] = (pawl_pose){.key = slot,
-                                       .cut = (uint32_t)player->join_tick,
-                                       .x = tally_slot_of(state, slot)->position,
-                                       .angle = (int32_t)angle};
+            poses[count] = (pawl_game_pose){.key = slot,
+                                            .cut = (uint32_t)player->join_tick,
+                                            .x = tally_slot_of(state, slot)->position,
+                                            .angle = (int32_t)angle};
         }
         count++;
     }

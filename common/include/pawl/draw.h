@@ -14,7 +14,7 @@ enum {
     PAWL_MAX_DRAW_ITEMS = 32768, /* ten thousand bodies with an outline and a glow each */
     PAWL_MAX_DRAW_POINTS = 65536,
     PAWL_MAX_DRAW_TEXT_BYTES = 32768,
-    PAWL_MAX_POLYGON_POINTS = 32, /* a painter tests every edge at each pixel */
+    PAWL_MAX_DRAW_CORNERS = 32, /* a painter tests every edge at each pixel */
 
     /* Screen units scale with the window, which always shows at least this many. */
     PAWL_SCREEN_WIDTH = 1280,
@@ -155,7 +155,7 @@ void pawl_draw_line(pawl_draw_list *list, pawl_point from, pawl_point to, float 
 void pawl_draw_box(pawl_draw_list *list, pawl_point center, pawl_point half_size, float angle,
                    float corner_radius, float stroke, pawl_color color);
 
-/* Convex, in either winding, of 3 to PAWL_MAX_POLYGON_POINTS. A `stroke` of 0 fills it. */
+/* Convex, in either winding, of 3 to PAWL_MAX_DRAW_CORNERS. A `stroke` of 0 fills it. */
 void pawl_draw_polygon(pawl_draw_list *list, const pawl_point *points, uint32_t count, float stroke,
                        pawl_color color);
 

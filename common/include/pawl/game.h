@@ -103,13 +103,13 @@ typedef struct pawl_bot_context {
 } pawl_bot_context;
 
 /* Where something is, for the view to blend. Positions and the angle (radians) are Q16.16. */
-typedef struct pawl_pose {
+typedef struct pawl_game_pose {
     uint32_t key; /* names the thing, such as by its body's index */
     uint32_t cut; /* changes when it must not be blended: on a teleport or a reuse of the key */
     int32_t x;
     int32_t y;
     int32_t angle;
-} pawl_pose;
+} pawl_game_pose;
 
 typedef struct pawl_view pawl_view;           /* <pawl/view.h> */
 typedef struct pawl_draw_list pawl_draw_list; /* <pawl/draw.h> */
@@ -146,7 +146,7 @@ typedef struct pawl_game {
     /* ---- Optional from here on ---- */
 
     /* Writes at most `capacity` poses in rising order of key, and returns how many there are. */
-    uint32_t (*poses)(const pawl_state *state, pawl_pose *poses, uint32_t capacity);
+    uint32_t (*poses)(const pawl_state *state, pawl_game_pose *poses, uint32_t capacity);
 
     /* Plays one tick for one slot. It need not be deterministic. */
     void (*bot)(const pawl_state *state, const pawl_bot_context *context);

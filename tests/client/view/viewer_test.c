@@ -13,14 +13,14 @@ enum {
 
 typedef struct scene {
     uint32_t count;
-    pawl_pose poses[MANY];
+    pawl_game_pose poses[MANY];
 } scene;
 
 static const pawl_state *as_state(const scene *from) {
     return (const pawl_state *)(const void *)from;
 }
 
-static uint32_t scene_poses(const pawl_state *state, pawl_pose *poses, uint32_t capacity) {
+static uint32_t scene_poses(const pawl_state *state, pawl_game_pose *poses, uint32_t capacity) {
     const scene *from = (const scene *)(const void *)state;
     for (uint32_t i = 0; i < from->count && i < capacity; i++) {
         poses[i] = from->poses[i];
@@ -140,7 +140,7 @@ Test(viewer, keeps_errors_while_the_world_grows) {
     const scene predicted = {1, {{.x = 8 * ONE}}};
     scene grown = {.count = MANY};
     for (uint32_t i = 0; i < MANY; i++) {
-        grown.poses[i] = (pawl_pose){.key = i * 3, .x = (int32_t)i * ONE};
+        grown.poses[i] = (pawl_game_pose){.key = i * 3, .x = (int32_t)i * ONE};
     }
     pawl_viewer *viewer = pawl_viewer_create(&GAME);
     correct(viewer, &predicted, &grown);
