@@ -11,6 +11,7 @@ option(PAWL_WERROR "Treat warnings as errors" OFF)
 
 include(common/cmake/Targets.cmake)
 include(common/cmake/Dependencies.cmake)
+include(common/cmake/Games.cmake)
 
 add_subdirectory(common)
 if(PAWL_BUILD_NETWORK)
