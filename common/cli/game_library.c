@@ -69,21 +69,22 @@ static const char *without_path(const char *message, const char *path) {
     return has_path ? message + size + 2 : message;
 }
 
-/* `object` needs closing whatever the result. */
-static pawl_result open_game(const char *path, uv_lib_t *object, const pawl_game **game,
-                             pawl_error *error) {
+/* NULL on failure. `object` needs closing either way. */
+static const pawl_game *open_game(const char *path, uv_lib_t *object, pawl_error *error) {
     if (uv_dlopen(path, object) != 0) {
-        return pawl_fail(error, PAWL_ERROR_GAME, "%s", without_path(uv_dlerror(object), path));
+        pawl_fail(error, PAWL_ERROR_GAME, "%s", without_path(uv_dlerror(object), path));
+        return NULL;
     }
     void *symbol = NULL;
     if (uv_dlsym(object, PAWL_GAME_SYMBOL, &symbol) != 0 || symbol == NULL) {
-        return pawl_fail(error, PAWL_ERROR_GAME,
-                         "it does not export " PAWL_GAME_SYMBOL "; see PAWL_EXPORT_GAME");
+        pawl_fail(error, PAWL_ERROR_GAME,
+                  "it does not export " PAWL_GAME_SYMBOL "; see PAWL_EXPORT_GAME");
+        return NULL;
     }
     const pawl_game *(*get_table)(void) = NULL;
     memcpy((void *)&get_table, (const void *)&symbol, sizeof get_table); /* C has no such cast */
-    *game = get_table();
-    return pawl_game_check(*game, error);
+    const pawl_game *game = get_table();
+    return pawl_game_check(game, error) == PAWL_OK ? game : NULL;
 }
 
 pawl_result pawl_game_library_load(pawl_game_library *library, const char *path,
@@ -95,10 +96,9 @@ pawl_result pawl_game_library_load(pawl_game_library *library, const char *path,
     char local_path[MAX_PATH_BYTES];
     snprintf(local_path, sizeof local_path, "%s%s", strchr(path, '/') != NULL ? "" : "./", path);
     uv_lib_t *object = &library->objects[library->object_count];
-    const pawl_game *loaded = NULL;
-    pawl_error cause;
-    if (open_game(local_path, object, &loaded, &cause) != PAWL_OK ||
-        add_game(library, loaded, &cause) != PAWL_OK) {
+    pawl_error cause = {0};
+    const pawl_game *loaded = open_game(local_path, object, &cause);
+    if (loaded == NULL || add_game(library, loaded, &cause) != PAWL_OK) {
         uv_dlclose(object);
         return pawl_fail(error, cause.result, "cannot load the game %s: %s", path, cause.message);
     }

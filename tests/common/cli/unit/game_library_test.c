@@ -95,15 +95,15 @@ Test(game_library, a_folder_makes_its_games_known) {
 }
 
 Test(game_library, a_name_finds_the_newest_version_unless_it_asks_for_one) {
-    const pawl_game games[] = {
-        {.name = "go", .version = 2}, {.name = "go", .version = 3}, {.name = "go", .version = 1}};
-    pawl_game_library *library =
-        library_of((const pawl_game *[]){&games[0], &games[1], &games[2], NULL});
+    const pawl_game first = {.name = "go", .version = 1};
+    const pawl_game second = {.name = "go", .version = 2};
+    const pawl_game third = {.name = "go", .version = 3};
+    pawl_game_library *library = library_of((const pawl_game *[]){&second, &third, &first, NULL});
     const pawl_game *game = NULL;
     pawl_error error;
-    cr_expect_eq(select_game(library, "go"), &games[1]);
-    cr_expect_eq(select_game(library, "go@1"), &games[2]);
-    cr_expect(pawl_game_library_default(library, &game, NULL) == PAWL_OK && game == &games[1]);
+    cr_expect_eq(select_game(library, "go"), &third);
+    cr_expect_eq(select_game(library, "go@1"), &first);
+    cr_expect(pawl_game_library_default(library, &game, NULL) == PAWL_OK && game == &third);
     cr_expect_eq(pawl_game_library_select(library, "go@4", &game, &error), PAWL_ERROR_GAME);
     cr_expect_str_eq(error.message, "there is no game \"go\" in version 4; load it with --game "
                                     "PATH or --game-dir DIR (known: go@2, go@3, go@1)");
