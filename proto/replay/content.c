@@ -10,19 +10,34 @@
 
 enum {
     INFO_FIELD_COUNT = 6,
+    PLAYER_FIELD_COUNT = 6,
     MAX_CHARACTER_BYTES = 4 /* in UTF-8 */
 };
 
-/* They are in the snapshot too, but only the game knows where. */
-static void encode_last_inputs(pawl_buffer *buffer, const pawl_sim *sim) {
+static void encode_player(pawl_buffer *buffer, uint32_t slot, const pawl_player *player) {
     const pawl_input zero = {0};
-    const uint32_t slot_count = pawl_sim_tick(sim) == 0 ? 0 : pawl_sim_header(sim)->slot_count;
-    pawl_pack_array(buffer, slot_count);
+    const pawl_input input = pawl_input_repeat(&player->input, 0);
+    pawl_pack_array(buffer, PLAYER_FIELD_COUNT);
+    pawl_pack_unsigned(buffer, slot);
+    pawl_pack_unsigned(buffer, player->status);
+    pawl_pack_unsigned(buffer, player->id);
+    pawl_pack_text(buffer, player->name);
+    pawl_pack_unsigned(buffer, player->join_tick);
+    pawl_pack_array(buffer, pawl_input_change_count(&zero, &input));
+    pawl_input_change_encode(buffer, &zero, &input);
+}
+
+/* They are in the starting snapshot too, but only the game knows where. */
+static void encode_players(pawl_buffer *buffer, const pawl_state *state, uint32_t slot_count) {
+    uint32_t count = 0;
     for (uint32_t slot = 0; slot < slot_count; slot++) {
-        const pawl_input input =
-            pawl_input_repeat(&pawl_state_player(pawl_sim_state(sim), slot)->input, 0);
-        pawl_pack_array(buffer, pawl_input_change_count(&zero, &input));
-        pawl_input_change_encode(buffer, &zero, &input);
+        count += pawl_state_player(state, slot)->status != PAWL_PLAYER_ABSENT;
+    }
+    pawl_pack_array(buffer, count);
+    for (uint32_t slot = 0; slot < slot_count; slot++) {
+        if (pawl_state_player(state, slot)->status != PAWL_PLAYER_ABSENT) {
+            encode_player(buffer, slot, pawl_state_player(state, slot));
+        }
     }
 }
 
@@ -42,7 +57,7 @@ void pawl_replay_info_encode(pawl_buffer *buffer, const pawl_sim *sim) {
         pawl_pack_text(buffer, game->axes[i].name);
         pawl_pack_unsigned(buffer, game->axes[i].kind);
     }
-    encode_last_inputs(buffer, sim);
+    encode_players(buffer, pawl_sim_state(sim), pawl_sim_header(sim)->slot_count);
 }
 
 static void decode_buttons(pawl_fields list, pawl_replay_info *info) {
@@ -61,23 +76,30 @@ static void decode_axes(pawl_fields list, pawl_replay_info *info) {
     }
 }
 
-static void decode_last_inputs(pawl_fields list, uint32_t slot_count, pawl_input *inputs) {
-    pawl_fields_require(&list, list.left <= slot_count);
-    for (uint32_t slot = 0; pawl_fields_more(&list); slot++) {
-        pawl_fields change = pawl_fields_array(&list);
+static void decode_players(pawl_fields list, pawl_replay_info *info) {
+    while (pawl_fields_more(&list)) {
+        pawl_fields fields = pawl_fields_array(&list);
+        const uint32_t slot = pawl_fields_unsigned32(&fields, info->header.slot_count - 1);
+        pawl_player *player = &info->start_players[slot];
+        player->status = pawl_fields_unsigned32(&fields, PAWL_PLAYER_DROPPED);
+        player->id = pawl_fields_unsigned(&fields, UINT64_MAX);
+        pawl_fields_text(&fields, player->name, sizeof player->name);
+        player->join_tick = pawl_fields_unsigned(&fields, UINT64_MAX);
+        pawl_fields change = pawl_fields_array(&fields);
         if (pawl_fields_more(&change)) {
-            pawl_input_change_decode(&change, &inputs[slot]);
+            pawl_input_change_decode(&change, &player->input);
+            player->input = pawl_input_repeat(&player->input, 0);
         }
     }
 }
 
-void pawl_replay_info_decode(pawl_fields fields, pawl_replay_info *info, pawl_input *inputs) {
+void pawl_replay_info_decode(pawl_fields fields, pawl_replay_info *info) {
     pawl_header_decode(pawl_fields_array(&fields), &info->header);
     info->start_hash = pawl_fields_unsigned(&fields, UINT64_MAX);
     pawl_fields_text(&fields, info->release, sizeof info->release);
     decode_buttons(pawl_fields_array(&fields), info);
     decode_axes(pawl_fields_array(&fields), info);
-    decode_last_inputs(pawl_fields_array(&fields), info->header.slot_count, inputs);
+    decode_players(pawl_fields_array(&fields), info);
 }
 
 /* The size of the plain character that starts `text`, or 0 if there is none. */

@@ -10,9 +10,8 @@
 /* Names the game's buttons and axes too, so that the inputs can be read without the game. */
 void pawl_replay_info_encode(pawl_buffer *buffer, const pawl_sim *sim);
 
-/* Fills in all but `start_tick` and `format_version`, which the framing holds. `inputs`, which
- * starts as zeros, gets those that the first record is a change from. */
-void pawl_replay_info_decode(pawl_fields fields, pawl_replay_info *info, pawl_input *inputs);
+/* Fills in `info`, which starts as zeros, but for what the framing holds. */
+void pawl_replay_info_decode(pawl_fields fields, pawl_replay_info *info);
 
 /* `text` may be NULL, or any bytes: what a reader would refuse of it becomes a question mark. */
 void pawl_replay_end_encode(pawl_buffer *buffer, pawl_end_reason reason, const char *text);

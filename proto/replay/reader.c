@@ -63,12 +63,15 @@ static pawl_result read_header(pawl_replay_reader *reader, pawl_error *error) {
     if (result != PAWL_OK) {
         return result;
     }
-    pawl_replay_info_decode(fields, info, reader->decoder.inputs);
+    pawl_replay_info_decode(fields, info);
     if (!pawl_fields_ok(&fields)) {
         return damaged(reader, "the header is malformed or over a limit", error);
     }
     for (uint32_t axis = 0; axis < info->axis_count; axis++) {
         reader->relative_axes |= (uint32_t)(info->axis_kinds[axis] == PAWL_AXIS_RELATIVE) << axis;
+    }
+    for (uint32_t slot = 0; slot < info->header.slot_count; slot++) {
+        reader->decoder.inputs[slot] = info->start_players[slot].input;
     }
     info->start_tick = reader->scanner.head.tick;
     reader->entry.tick = info->start_tick;

@@ -77,6 +77,9 @@ typedef struct pawl_replay_info {
     uint32_t axis_count;
     char axes[PAWL_MAX_AXES][PAWL_NAME_BYTES];
     uint32_t axis_kinds[PAWL_MAX_AXES]; /* each a pawl_axis_kind */
+
+    /* The roster at `start_tick`, by slot, without edges and counts. */
+    pawl_player start_players[PAWL_MAX_SLOTS];
 } pawl_replay_info;
 
 typedef enum pawl_replay_entry_kind {

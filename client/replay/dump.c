@@ -1,0 +1,190 @@
+/* pawl-replay dump: what entered the simulation on each tick. */
+#include "client/replay/command.h"
+#include "client/replay/walk.h"
+
+#include <inttypes.h>
+
+enum {
+    DATA_TEXT_BYTES = 2 * PAWL_MAX_COMMAND_BYTES + 1
+};
+
+_Static_assert((int)PAWL_MAX_JOIN_DATA_BYTES <= PAWL_MAX_COMMAND_BYTES, "join data fits as text");
+
+static const char *const roster_names[] = {[PAWL_ROSTER_JOIN] = "join",
+                                           [PAWL_ROSTER_DROP] = "drop",
+                                           [PAWL_ROSTER_RESUME] = "resume",
+                                           [PAWL_ROSTER_LEAVE] = "leave"};
+
+typedef struct dumper {
+    const pawl_replay_info *info;
+    bool is_taken[PAWL_MAX_SLOTS];
+} dumper;
+
+static const char *format_data(pawl_bytes data, char text[DATA_TEXT_BYTES]) {
+    text[0] = '\0';
+    for (size_t i = 0; i < data.size; i++) {
+        snprintf(text + 2 * i, DATA_TEXT_BYTES - 2 * i, "%02x", data.data[i]);
+    }
+    return text;
+}
+
+/* ---- For people ---- */
+
+static void print_buttons(const pawl_replay_info *info, const char *label, uint32_t buttons) {
+    const char *separator = "=";
+    printf("%s", buttons != 0 ? label : "");
+    for (uint32_t i = 0; i < info->button_count; i++) {
+        if ((buttons >> i & 1U) != 0) {
+            printf("%s%s", separator, info->buttons[i]);
+            separator = ",";
+        }
+    }
+}
+
+static void print_input(const pawl_replay_info *info, uint32_t slot, const pawl_input *input) {
+    printf("  slot %" PRIu32 ":", slot);
+    for (uint32_t i = 0; i < info->axis_count; i++) {
+        printf(" %s=%d", info->axes[i], input->axes[i]);
+    }
+    print_buttons(info, " held", input->held);
+    print_buttons(info, " pressed", input->pressed);
+    print_buttons(info, " released", input->released);
+    printf("\n");
+}
+
+static void print_change(const pawl_roster_change *change) {
+    char data[DATA_TEXT_BYTES];
+    printf("  slot %" PRIu32 ": %s", change->slot, roster_names[change->kind]);
+    if (change->kind == PAWL_ROSTER_JOIN) {
+        printf(" \"%s\" id=%" PRIu64 "%s%s", change->name, change->player_id,
+               change->data.size > 0 ? " data=" : "", format_data(change->data, data));
+    }
+    printf("\n");
+}
+
+static void print_tick(const dumper *dump, const pawl_record *record, uint64_t hash) {
+    printf("tick %" PRIu64 " %016" PRIx64, record->tick, hash);
+    if (record->step_ns != pawl_tick_step_ns(dump->info->header.tick_rate)) {
+        printf(" step_ns=%" PRId64, record->step_ns);
+    }
+    printf("\n");
+    for (uint32_t i = 0; i < record->roster_count; i++) {
+        print_change(&record->roster[i]);
+    }
+    for (uint32_t slot = 0; slot < record->slot_count; slot++) {
+        if (dump->is_taken[slot]) {
+            print_input(dump->info, slot, &record->inputs[slot]);
+        }
+    }
+    for (uint32_t i = 0; i < record->command_count; i++) {
+        char data[DATA_TEXT_BYTES];
+        const pawl_command *command = &record->commands[i];
+        printf("  slot %" PRIu32 ": command id=%" PRIu32 " data=%s\n", command->slot, command->id,
+               format_data(command->data, data));
+    }
+}
+
+/* ---- As JSON ---- */
+
+static void add_buttons(cJSON *list, const pawl_replay_info *info, uint32_t buttons) {
+    for (uint32_t i = 0; i < info->button_count; i++) {
+        if ((buttons >> i & 1U) != 0) {
+            pawl_json_add_string(list, NULL, info->buttons[i]);
+        }
+    }
+}
+
+static void add_input(cJSON *object, const pawl_replay_info *info, uint32_t slot,
+                      const pawl_input *input) {
+    pawl_json_add_u64(object, "slot", slot);
+    add_buttons(pawl_json_add_array(object, "held"), info, input->held);
+    add_buttons(pawl_json_add_array(object, "pressed"), info, input->pressed);
+    add_buttons(pawl_json_add_array(object, "released"), info, input->released);
+    cJSON *axes = pawl_json_add_object(object, "axes");
+    for (uint32_t i = 0; i < info->axis_count; i++) {
+        pawl_json_add_i64(axes, info->axes[i], input->axes[i]);
+    }
+}
+
+static void add_change(cJSON *object, const pawl_roster_change *change) {
+    char data[DATA_TEXT_BYTES];
+    pawl_json_add_string(object, "kind", roster_names[change->kind]);
+    pawl_json_add_u64(object, "slot", change->slot);
+    if (change->kind == PAWL_ROSTER_JOIN) {
+        pawl_json_add_u64(object, "id", change->player_id);
+        pawl_json_add_string(object, "name", change->name);
+        pawl_json_add_string(object, "data", format_data(change->data, data));
+    }
+}
+
+static void add_command(cJSON *object, const pawl_command *command) {
+    char data[DATA_TEXT_BYTES];
+    pawl_json_add_u64(object, "slot", command->slot);
+    pawl_json_add_u64(object, "id", command->id);
+    pawl_json_add_string(object, "data", format_data(command->data, data));
+}
+
+static void write_tick(const dumper *dump, const pawl_record *record, uint64_t hash) {
+    cJSON *line = pawl_json_event("tick");
+    pawl_json_add_u64(line, "tick", record->tick);
+    pawl_json_add_hash(line, "hash", hash);
+    pawl_json_add_i64(line, "step_ns", record->step_ns);
+    cJSON *inputs = pawl_json_add_array(line, "inputs");
+    for (uint32_t slot = 0; slot < record->slot_count; slot++) {
+        if (dump->is_taken[slot]) {
+            add_input(pawl_json_add_object(inputs, NULL), dump->info, slot, &record->inputs[slot]);
+        }
+    }
+    cJSON *roster = pawl_json_add_array(line, "roster");
+    for (uint32_t i = 0; i < record->roster_count; i++) {
+        add_change(pawl_json_add_object(roster, NULL), &record->roster[i]);
+    }
+    cJSON *commands = pawl_json_add_array(line, "commands");
+    for (uint32_t i = 0; i < record->command_count; i++) {
+        add_command(pawl_json_add_object(commands, NULL), &record->commands[i]);
+    }
+    pawl_json_write(stdout, line);
+}
+
+/* ---- The command ---- */
+
+static void follow_roster(dumper *dump, const pawl_record *record) {
+    for (uint32_t i = 0; i < record->roster_count; i++) {
+        dump->is_taken[record->roster[i].slot] = record->roster[i].kind != PAWL_ROSTER_LEAVE;
+    }
+}
+
+static void report_ending(const pawl_replay_request *request, const pawl_replay_walk *walk) {
+    if (request->summary != NULL) {
+        pawl_json_add_u64(request->summary, "ticks", walk->last.tick);
+        pawl_json_add_hash(request->summary, "hash", walk->last.hash);
+        pawl_json_add_bool(request->summary, "complete", pawl_replay_walk_is_complete(walk));
+    } else if (walk->last.kind == PAWL_REPLAY_CUT) {
+        printf("The replay is incomplete: the file stops after tick %" PRIu64 ".\n",
+               walk->last.tick);
+    }
+}
+
+pawl_result pawl_replay_run_dump(const pawl_replay_request *request, pawl_error *error) {
+    const pawl_replay_info *info = request->info;
+    dumper dump = {.info = info};
+    for (uint32_t slot = 0; slot < info->header.slot_count; slot++) {
+        dump.is_taken[slot] = info->start_players[slot].status != PAWL_PLAYER_ABSENT;
+    }
+    pawl_replay_walk walk = pawl_replay_walk_start(request->reader);
+    for (const pawl_record *record; (record = pawl_replay_walk_next(&walk, error)) != NULL;) {
+        follow_roster(&dump, record);
+        if (record->tick >= request->from_tick && record->tick <= request->to_tick) {
+            (request->summary != NULL ? write_tick : print_tick)(&dump, record, walk.last.hash);
+        }
+    }
+    report_ending(request, &walk);
+    const bool misses = request->from_tick > walk.last.tick || request->to_tick <= info->start_tick;
+    if (walk.result == PAWL_OK && misses) {
+        return pawl_fail(error, PAWL_ERROR_RANGE,
+                         "no record is in that range: the replay has those after tick %" PRIu64
+                         ", up to tick %" PRIu64,
+                         info->start_tick, walk.last.tick);
+    }
+    return walk.result;
+}
