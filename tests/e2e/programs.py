@@ -1,0 +1,169 @@
+"""Runs Pawl's programs as a user would, and waits on what they say."""
+
+import contextlib
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+# Only ends a test that hangs. No test passes or fails by how long something took.
+PATIENCE_SECONDS = 120
+SANITIZER_REPORT = re.compile(r"(Address|Leak|UndefinedBehavior)Sanitizer|: runtime error: ")
+
+
+class Process:
+    """One running program. `events` are its JSON lines so far, and `log` its standard error."""
+
+    def __init__(self, command, **options):
+        self.command = [str(word) for word in command]
+        self.output = []
+        self.log = []
+        self._changed = threading.Condition()
+        self._open_streams = 2
+        self._child = subprocess.Popen(
+            self.command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            **options,
+        )
+        self.pid = self._child.pid
+        for stream, lines in (self._child.stdout, self.output), (self._child.stderr, self.log):
+            threading.Thread(target=self._collect, args=(stream, lines), daemon=True).start()
+
+    def __repr__(self):
+        return "\n".join([" ".join(self.command), *self.output[-20:], *self.log[-60:]])
+
+    def _collect(self, stream, lines):
+        with stream:
+            for line in stream:
+                with self._changed:
+                    lines.append(line.rstrip("\n"))
+                    self._changed.notify_all()
+        with self._changed:
+            self._open_streams -= 1
+            self._changed.notify_all()
+
+    def _await(self, find, what):
+        with self._changed:
+            self._changed.wait_for(lambda: find() or not self._open_streams, PATIENCE_SECONDS)
+            found = find()
+        assert found, f"{what} never came from {self}"
+        return found
+
+    @property
+    def events(self):
+        return [json.loads(line) for line in list(self.output)]
+
+    def find(self, event, **fields):
+        """The events so far that have this name and these values."""
+        wanted = {"event": event, **fields}
+        return [line for line in self.events if all(line.get(k) == v for k, v in wanted.items())]
+
+    def wait_for(self, event, count=1, **fields):
+        """Waits for the `count`th such event, and returns it."""
+        return self._await(lambda: self.find(event, **fields)[count - 1 :], event)[0]
+
+    def wait_for_log(self, text):
+        return self._await(lambda: [line for line in self.log if text in line], repr(text))[0]
+
+    def wait(self):
+        """Waits for the exit, and returns the status."""
+        self._await(lambda: not self._open_streams, "the exit")
+        status = self._child.wait(PATIENCE_SECONDS)
+        assert not any(SANITIZER_REPORT.search(line) for line in self.log), self
+        return status
+
+    def finish(self, status=0):
+        """Waits for the exit with this status, and returns the summary."""
+        assert self.wait() == status, self
+        assert self.output and self.events[-1]["event"] == "summary", self
+        return self.events[-1]
+
+    def fails(self, status, *words):
+        """Waits for the exit with this status, after a single line that has all the words."""
+        assert self.wait() == status, self
+        assert len(self.log) == 1, self
+        assert all(str(word) in self.log[0] for word in words), self
+
+    def send_signal(self, number):
+        self._child.send_signal(number)
+
+    def stop(self, number=signal.SIGTERM):
+        """Asks it to stop, and returns the summary of a clean exit."""
+        self.send_signal(number)
+        return self.finish()
+
+    def close(self):
+        """Ends it, politely if it listens, so that the leak check runs."""
+        self._child.send_signal(signal.SIGCONT)
+        self._child.terminate()
+        try:
+            self._child.wait(10)
+        except subprocess.TimeoutExpired:
+            self._child.kill()
+        self.wait()
+
+
+class Programs:
+    """Starts programs in one working folder. Options are those of subprocess.Popen."""
+
+    def __init__(self, bin_dir, work_dir):
+        self.bin_dir = Path(bin_dir).resolve()
+        self.work_dir = work_dir
+        self._cleanup = contextlib.ExitStack()
+
+    def start(self, program, *arguments, env=None, **options):
+        """Starts it with just these arguments. `env` adds variables, or removes them with None."""
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("PAWL_")}
+        merged = {k: v for k, v in {**inherited, **(env or {})}.items() if v is not None}
+        command = [self.bin_dir / program, *arguments]
+        process = Process(command, cwd=self.work_dir, env=merged, **options)
+        self._cleanup.callback(process.close)
+        return process
+
+    def server(self, *arguments, listen="127.0.0.1:0", **options):
+        """A server that is listening, at its `address`."""
+        server = self.start("pawl-server", "--json", "--listen", listen, *arguments, **options)
+        server.address = server.wait_for("listening")["address"]
+        return server
+
+    def client(self, address, *arguments, **options):
+        return self.start("pawl-client", address, "--json", "--headless", *arguments, **options)
+
+    def bots(self, address, *arguments, **options):
+        return self.start("pawl-bot", address, "--json", *arguments, **options)
+
+    def replay(self, *arguments, **options):
+        return self.start("pawl-replay", *arguments, "--json", **options)
+
+    def silent_address(self):
+        """A loopback port that the test holds, and on which nothing answers."""
+        holder = self._cleanup.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
+        holder.bind(("127.0.0.1", 0))
+        return "{}:{}".format(*holder.getsockname())
+
+    def close(self):
+        self._cleanup.close()
+
+
+def wait_until(condition):
+    """For what no event announces, such as a file that grows. Returns the first true value."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return value
+
+
+def read_hashes(path):
+    """The whole lines of a --hashes file so far, as {tick: hash}."""
+    lines = Path(path).read_text().split("\n")[:-1] if Path(path).exists() else []
+    return {int(tick): value for tick, value in (line.split() for line in lines)}
