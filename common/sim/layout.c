@@ -23,7 +23,9 @@ uint32_t pawl_layout_add_array(pawl_layout *layout, const char *name, const pawl
 
 uint64_t pawl_layout_add_scratch(pawl_layout *layout, uint64_t size_bytes) {
     const uint64_t offset = pawl_align_size(layout->scratch_bytes);
-    layout->scratch_bytes = offset + size_bytes;
+    /* A sum that wrapped would pass the check of the limit. */
+    const uint64_t too_much = (uint64_t)PAWL_MAX_SCRATCH_BYTES + 1;
+    layout->scratch_bytes = offset + (size_bytes < too_much ? size_bytes : too_much);
     return offset;
 }
 
@@ -42,32 +44,49 @@ static bool has_size_of_its_kind(const pawl_field *field) {
     }
 }
 
+static pawl_result fail_at_gap(const char *name, uint64_t offset, pawl_error *error) {
+    return pawl_fail(error, PAWL_ERROR_GAME,
+                     "the state's '%s' has padding or an undescribed field at byte %u", name,
+                     (unsigned)offset);
+}
+
+/* Checks that the field starts where those before it end. */
+static pawl_result check_field(const char *name, const pawl_type *type, uint32_t index,
+                               uint64_t covered, pawl_error *error) {
+    const pawl_field *field = &type->fields[index];
+    const uint64_t size_bytes = (uint64_t)field->size_bytes * field->count;
+    if (field->name == NULL || !has_size_of_its_kind(field)) {
+        return pawl_fail(error, PAWL_ERROR_GAME,
+                         "field %u of the state's '%s' does not have the size of its kind", index,
+                         name);
+    }
+    if (field->offset < covered || field->offset + size_bytes > type->size_bytes) {
+        return pawl_fail(error, PAWL_ERROR_GAME,
+                         "field %u of the state's '%s' overlaps another or lies outside", index,
+                         name);
+    }
+    return field->offset == covered ? PAWL_OK : fail_at_gap(name, covered, error);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_TYPE_DEPTH */
 static pawl_result check_type(const char *name, const pawl_type *type, int depth,
                               pawl_error *error) {
-    if (type == NULL || type->size_bytes == 0 || depth > MAX_TYPE_DEPTH) {
+    if (type == NULL || type->size_bytes == 0 || depth > MAX_TYPE_DEPTH ||
+        (type->field_count > 0 && type->fields == NULL)) {
         return pawl_fail(error, PAWL_ERROR_GAME, "the state's '%s' has no usable type", name);
     }
     uint64_t covered = 0;
-    for (uint32_t i = 0; i < type->field_count && type->fields[i].offset == covered; i++) {
+    for (uint32_t i = 0; i < type->field_count; i++) {
         const pawl_field *field = &type->fields[i];
-        if (field->name == NULL || !has_size_of_its_kind(field)) {
-            return pawl_fail(error, PAWL_ERROR_GAME,
-                             "field %u of the state's '%s' does not have the size of its kind", i,
-                             name);
-        }
-        if (field->kind == PAWL_FIELD_STRUCT &&
-            check_type(field->name, field->type, depth + 1, error) != PAWL_OK) {
+        if (check_field(name, type, i, covered, error) != PAWL_OK ||
+            (field->kind == PAWL_FIELD_STRUCT &&
+             check_type(field->name, field->type, depth + 1, error) != PAWL_OK)) {
             return PAWL_ERROR_GAME;
         }
         covered += (uint64_t)field->size_bytes * field->count;
     }
-    if (type->field_count > 0 && covered != type->size_bytes) {
-        return pawl_fail(error, PAWL_ERROR_GAME,
-                         "the state's '%s' has padding or an undescribed field at byte %u", name,
-                         (unsigned)covered);
-    }
-    return PAWL_OK;
+    const bool is_covered = type->field_count == 0 || covered == type->size_bytes;
+    return is_covered ? PAWL_OK : fail_at_gap(name, covered, error);
 }
 
 pawl_result pawl_layout_check(const pawl_layout *layout, uint64_t *size_bytes, pawl_error *error) {

@@ -1,0 +1,1 @@
+pawl_add_tests(base FOLDERS . LIBRARIES Pawl::sim)

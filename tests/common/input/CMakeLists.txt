@@ -1,0 +1,1 @@
+pawl_add_tests(input FOLDERS . LIBRARIES Pawl::sim)

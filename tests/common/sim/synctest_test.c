@@ -1,0 +1,229 @@
+/* The sync test passes a sound game, and names the tick and field of each kind of faulty one. */
+#include "tests/common/sim/fixture.h"
+
+#include <pawl/bot.h>
+#include <pawl/synctest.h>
+
+enum {
+    FAULT_TICK = 20,
+    LAST_TICK = 60
+};
+
+static pawl_synctest *make_test(const pawl_game *game, uint32_t rollback_ticks) {
+    pawl_match_header header;
+    pawl_match_header_init(&header, game);
+    pawl_synctest *test = NULL;
+    cr_assert_eq(pawl_synctest_create(game, &header, rollback_ticks, &test, NULL), PAWL_OK);
+    return test;
+}
+
+static void set_button(void *latch, uint32_t button, bool down) {
+    pawl_latch_set_button(latch, button, down);
+}
+
+static void set_axis(void *latch, uint32_t axis, int32_t value) {
+    pawl_latch_set_axis(latch, axis, value);
+}
+
+/* A bot plays slot 0, and slot 1 comes and goes. Each record's memory is reused for the next. */
+static pawl_result play(pawl_synctest *test, pawl_error *error) {
+    const pawl_sim *sim = pawl_synctest_sim(test);
+    pawl_latch latch;
+    pawl_latch_init(&latch, 1U << TALLY_WHEEL);
+    pawl_bot *bot = NULL;
+    cr_assert_eq(pawl_bot_create(&tally_game, 5, &bot, NULL), PAWL_OK);
+    pawl_result result = PAWL_OK;
+    for (uint8_t tick = 1; tick <= LAST_TICK && result == PAWL_OK; tick++) {
+        draft next;
+        draft_next(&next, sim);
+        if (tick == 1) {
+            draft_change(&next, PAWL_ROSTER_JOIN, 0);
+        }
+        draft_change(&next, (pawl_roster_kind)((tick - 1) % 4), 1)->data =
+            (pawl_bytes){&tick, tick % 4 == 1};
+        draft_command(&next, 0, tick, 0)->data = (pawl_bytes){&tick, 1};
+        pawl_bot_play(bot, pawl_sim_state(sim), pawl_sim_setup(sim), 0,
+                      (pawl_controls){&latch, set_button, set_axis, NULL});
+        next.inputs[0] = pawl_latch_take(&latch, tick);
+        result = pawl_synctest_step(test, &next.record, error);
+    }
+    pawl_bot_destroy(bot);
+    return result;
+}
+
+static tally_slot *first_slot(pawl_state *state) {
+    return state->arrays[TALLY_SLOT_ARRAY].items;
+}
+
+static void describe_with_scratch(const pawl_setup *setup, pawl_layout *layout) {
+    tally_game.describe(setup, layout);
+    pawl_layout_add_scratch(layout, 2 * sizeof(uint64_t));
+}
+
+typedef void step_function(pawl_state *state, const pawl_record *record,
+                           pawl_step_context *context);
+
+static pawl_game game_with(step_function *step) {
+    pawl_game game = tally_game;
+    game.describe = describe_with_scratch;
+    game.step = step;
+    return game;
+}
+
+static pawl_synctest_report assert_caught(pawl_game game, uint64_t tick, const char *path) {
+    pawl_synctest *test = make_test(&game, PAWL_SYNCTEST_DEFAULT_ROLLBACK_TICKS);
+    pawl_error error;
+    cr_assert_eq(play(test, &error), PAWL_ERROR_MISMATCH);
+    ASSERT_SAYS(error, path);
+    cr_assert_eq(play(test, NULL), PAWL_ERROR_MISMATCH, "it stays failed");
+    const pawl_synctest_report report = *pawl_synctest_mismatch(test);
+    cr_assert_eq(report.tick, tick);
+    cr_assert_str_eq(report.differences[0].path, path);
+    pawl_synctest_destroy(test);
+    return report;
+}
+
+/* Keeps the last tick in scratch, and rebuilds it as a cache should. */
+static void step_with_cache(pawl_state *state, const pawl_record *record,
+                            pawl_step_context *context) {
+    uint64_t *cache = state->scratch;
+    if (cache[0] != state->epoch) {
+        cache[0] = state->epoch;
+        cache[1] = record->tick - 1;
+    }
+    tally_game.step(state, record, context);
+    first_slot(state)->command_mix += cache[1]++;
+}
+
+Test(synctest, passes_a_sound_game_at_any_depth) {
+    const pawl_game game = game_with(step_with_cache);
+    const uint32_t depths[] = {1, 7, PAWL_SYNCTEST_MAX_ROLLBACK_TICKS};
+    for (uint32_t i = 0; i < PAWL_COUNT(depths); i++) {
+        pawl_synctest *test = make_test(&game, depths[i]);
+        pawl_error error = {0};
+        cr_assert_eq(play(test, &error), PAWL_OK, "%s", error.message);
+        cr_assert_null(pawl_synctest_mismatch(test));
+        const pawl_state *state = pawl_sim_state(pawl_synctest_sim(test));
+        cr_assert(pawl_state_tick(state) == LAST_TICK &&
+                  pawl_state_player(state, 0)->press_count > 0);
+        pawl_synctest_destroy(test);
+    }
+}
+
+static void step_with_static(pawl_state *state, const pawl_record *record,
+                             pawl_step_context *context) {
+    static uint32_t counter;
+    tally_game.step(state, record, context);
+    if (record->tick >= FAULT_TICK) {
+        first_slot(state)->releases[TALLY_DASH] = ++counter;
+    }
+}
+
+Test(synctest, catches_a_static_counter) {
+    const pawl_synctest_report report =
+        assert_caught(game_with(step_with_static), FAULT_TICK, "slots[0].releases[1]");
+    cr_assert(report.difference_count == 1 && report.restored_tick == FAULT_TICK - 1);
+    cr_assert_str_eq(report.differences[0].first, "1");
+    cr_assert_str_eq(report.differences[0].second, "2");
+}
+
+static void step_with_state_in_scratch(pawl_state *state, const pawl_record *record,
+                                       pawl_step_context *context) {
+    bool *is_armed = state->scratch;
+    tally_game.step(state, record, context);
+    first_slot(state)->wheel += record->tick > FAULT_TICK && *is_armed;
+    *is_armed = true;
+}
+
+Test(synctest, catches_state_that_is_kept_in_scratch) {
+    assert_caught(game_with(step_with_state_in_scratch), FAULT_TICK + 1, "slots[0].wheel");
+}
+
+/* Rebuilds its cache after a wipe, but not after a restore. */
+static void step_with_stale_cache(pawl_state *state, const pawl_record *record,
+                                  pawl_step_context *context) {
+    bool *is_late = state->scratch;
+    *is_late = *is_late || record->tick >= FAULT_TICK;
+    tally_game.step(state, record, context);
+    first_slot(state)->wheel += *is_late;
+}
+
+Test(synctest, catches_a_cache_that_outlives_a_rollback) {
+    const uint64_t restored_tick = FAULT_TICK - PAWL_SYNCTEST_DEFAULT_ROLLBACK_TICKS;
+    const pawl_synctest_report report =
+        assert_caught(game_with(step_with_stale_cache), restored_tick + 1, "slots[0].wheel");
+    cr_assert_eq(report.restored_tick, restored_tick);
+}
+
+static void step_with_static_key(pawl_state *state, const pawl_record *record,
+                                 pawl_step_context *context) {
+    static uint64_t counter;
+    pawl_step_emit(context, (pawl_event){.key = ++counter});
+    tally_game.step(state, record, context);
+}
+
+Test(synctest, catches_events_that_differ) {
+    assert_caught(game_with(step_with_static_key), 1, "events[0].key");
+}
+
+static pawl_result init_with_pointer(pawl_state *state, const pawl_setup *setup,
+                                     pawl_error *error) {
+    const pawl_result result = tally_game.init(state, setup, error);
+    ((tally_world *)state->arrays[TALLY_WORLD_ARRAY].items)->mix = (uintptr_t)state;
+    return result;
+}
+
+Test(synctest, catches_a_pointer_in_the_first_state) {
+    pawl_game game = tally_game;
+    game.init = init_with_pointer;
+    assert_caught(game, 0, "tally.mix");
+}
+
+static pawl_result check_too_strictly(const pawl_state *state, const pawl_setup *setup,
+                                      pawl_error *error) {
+    (void)setup;
+    return pawl_state_tick(state) < FAULT_TICK ? PAWL_OK
+                                               : pawl_fail(error, PAWL_ERROR_RANGE, "too old");
+}
+
+Test(synctest, catches_a_check_that_would_turn_late_joiners_away) {
+    pawl_game game = tally_game;
+    game.check = check_too_strictly;
+    pawl_synctest *test = make_test(&game, 2);
+    pawl_error error;
+    cr_assert_eq(play(test, &error), PAWL_ERROR_GAME);
+    cr_assert_str_eq(error.message, "the game refuses its own state of tick 20: too old");
+    pawl_synctest_destroy(test);
+}
+
+Test(synctest, starts_from_a_snapshot_and_survives_a_bad_record) {
+    pawl_sim *sim = make_sim(&tally_game);
+    pawl_synctest *test = make_test(&tally_game, 4);
+    draft next;
+    draft_next(&next, sim);
+    for (uint32_t slot = 0; slot < SLOT_COUNT; slot++) {
+        draft_change(&next, PAWL_ROSTER_JOIN, slot);
+        if (slot == 6) {
+            cr_assert_eq(pawl_synctest_step(test, &next.record, NULL), PAWL_ERROR_MALFORMED);
+            const snapshot saved = take_snapshot(pawl_sim_state(sim));
+            cr_assert_eq(pawl_synctest_load(test, bytes_of(&saved), NULL), PAWL_OK);
+        }
+        cr_assert(slot < 6 || pawl_synctest_step(test, &next.record, NULL) == PAWL_OK);
+        run(sim, &next);
+    }
+    cr_assert_eq(pawl_state_hash(pawl_sim_state(pawl_synctest_sim(test))),
+                 pawl_state_hash(pawl_sim_state(sim)));
+    pawl_synctest_destroy(test);
+    pawl_sim_destroy(sim);
+}
+
+Test(synctest, refuses_a_depth_beyond_its_limits_and_a_wrong_header) {
+    pawl_match_header header;
+    pawl_match_header_init(&header, &tally_game);
+    pawl_synctest *test = NULL;
+    cr_assert_eq(pawl_synctest_create(&tally_game, &header, 0, &test, NULL), PAWL_ERROR_RANGE);
+    cr_assert_eq(pawl_synctest_create(&tally_game, &header, 65, &test, NULL), PAWL_ERROR_RANGE);
+    header.game_version++;
+    cr_assert_eq(pawl_synctest_create(&tally_game, &header, 1, &test, NULL), PAWL_ERROR_GAME);
+    pawl_synctest_destroy(test);
+}

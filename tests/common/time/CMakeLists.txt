@@ -1,0 +1,1 @@
+pawl_add_tests(time FOLDERS . LIBRARIES Pawl::sim)
