@@ -36,7 +36,7 @@ bool pawl_link_faults_are_set(const pawl_link_faults *faults) {
 }
 
 void pawl_delay_line_init(pawl_delay_line *line, const pawl_link_faults *faults, uint64_t stream) {
-    *line = (pawl_delay_line){.faults = *faults, .random = faults->seed ^ (stream << 63)};
+    *line = (pawl_delay_line){.faults = *faults, .random = pawl_random_seed(faults->seed, stream)};
 }
 
 void pawl_delay_line_free(pawl_delay_line *line) {
@@ -99,20 +99,13 @@ static pawl_delayed *pop(pawl_delay_line *line) {
 
 /* ---- The faults ---- */
 
-static uint32_t draw_below(pawl_delay_line *line, uint32_t bound) {
-    uint64_t bits = line->random += UINT64_C(0x9E3779B97F4A7C15); /* SplitMix64 */
-    bits = (bits ^ (bits >> 30)) * UINT64_C(0xBF58476D1CE4E5B9);
-    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94D049BB133111EB);
-    return (uint32_t)((bits ^ (bits >> 31)) % bound);
-}
-
 static bool happens(pawl_delay_line *line, uint32_t per_million) {
-    return draw_below(line, PAWL_MILLION) < per_million;
+    return pawl_random_below(&line->random, PAWL_MILLION) < per_million;
 }
 
 static int64_t draw_delay_ns(pawl_delay_line *line) {
     const pawl_link_faults *faults = &line->faults;
-    int64_t share = draw_below(line, PAWL_MILLION + 1);
+    int64_t share = pawl_random_below(&line->random, PAWL_MILLION + 1);
     int64_t delay_ns =
         (faults->round_trip_ns - faults->jitter_ns) / 2 + faults->jitter_ns * share / PAWL_MILLION;
     return delay_ns > 0 ? delay_ns : 0;

@@ -4,6 +4,7 @@
 #define PAWL_CLIENT_DELAY_LINE_H
 
 #include <pawl/client.h>
+#include <pawl/math.h>
 
 enum {
     /* Four seconds at the highest tick rate. A full line drops what comes, as a router does. */
@@ -16,7 +17,7 @@ typedef struct pawl_delayed pawl_delayed;
 
 typedef struct pawl_delay_line {
     pawl_link_faults faults;
-    uint64_t random;
+    pawl_random random;
     pawl_delayed **heap; /* the one that is due first is on top */
     uint32_t count;
     uint32_t capacity;
