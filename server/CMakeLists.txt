@@ -1,1 +1,3 @@
-# The server library.
+pawl_add_library(server FOLDERS core room host
+  PUBLIC Pawl::proto
+  PRIVATE PkgConfig::UV)

@@ -1,0 +1,120 @@
+/* Adds up the bots' counts, and words their events. */
+#include "client/bot/report.h"
+
+#include "common/cli/json.h"
+#include "common/cli/status.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static void emit(const pawl_bot_report *report, cJSON *line) {
+    if (report->settings->shared.json) {
+        pawl_json_write(stdout, line);
+    } else {
+        cJSON_Delete(line);
+    }
+}
+
+static void emit_event(const pawl_bot_report *report, const char *name, const char *bot,
+                       const char *room, const pawl_client_event *event) {
+    cJSON *line = pawl_json_event(name);
+    pawl_json_add_string(line, "bot", bot);
+    pawl_json_add_string(line, "room", room);
+    pawl_json_add_u64(line, "slot", event->slot);
+    pawl_json_add_u64(line, "tick", event->tick);
+    emit(report, line);
+}
+
+void pawl_bot_report_join(pawl_bot_report *report, const char *bot, const char *room, bool is_first,
+                          const pawl_client_event *event) {
+    pawl_log log = pawl_shared_log(&report->settings->shared);
+    pawl_log_debug(&log, "%s has slot %" PRIu32 " of room %s from tick %" PRIu64, bot, event->slot,
+                   room, event->tick);
+    emit_event(report, "joined", bot, room, event);
+    if (!is_first) {
+        report->rejoins++;
+    } else if (++report->joined == report->settings->count) {
+        pawl_log_info(&log, "playing on %s. bots: %" PRIu32 ", seed: %" PRIu64,
+                      report->settings->address, report->joined, report->settings->seed);
+    }
+}
+
+void pawl_bot_report_desync(const pawl_bot_report *report, const char *bot, const char *room,
+                            const pawl_client_event *event) {
+    pawl_log log = pawl_shared_log(&report->settings->shared);
+    pawl_log_error(&log, "%s disagrees with the server about tick %" PRIu64 " of room %s", bot,
+                   event->tick, room);
+    emit_event(report, "desync", bot, room, event);
+}
+
+void pawl_bot_report_failure(pawl_bot_report *report, const char *bot, const pawl_error *error) {
+    report->failed++;
+    if (strcmp(error->message, report->last_failure.message) != 0) {
+        pawl_log log = pawl_shared_log(&report->settings->shared);
+        pawl_log_error(&log, "%s: %s", report->settings->address, error->message);
+        report->last_failure = *error;
+    }
+    cJSON *line = pawl_json_event("failed");
+    pawl_json_add_string(line, "bot", bot);
+    pawl_json_add_string(line, "reason", error->message);
+    emit(report, line);
+}
+
+void pawl_bot_report_add(pawl_bot_report *report, const pawl_client_stats *stats) {
+    pawl_client_stats *totals = &report->totals;
+    totals->ticks_checked += stats->ticks_checked;
+    totals->desyncs += stats->desyncs;
+    totals->rollbacks += stats->rollbacks;
+    totals->stalls += stats->stalls;
+    totals->resumes += stats->resumes;
+    totals->presses_sent += stats->presses_sent;
+    totals->presses_confirmed += stats->presses_confirmed;
+    totals->presses_expired += stats->presses_expired;
+    totals->presses_pending += stats->presses_pending;
+    totals->presses_doubled += stats->presses_doubled;
+    totals->bytes_in += stats->bytes_in;
+    totals->bytes_out += stats->bytes_out;
+}
+
+static void emit_summary(const pawl_bot_report *report) {
+    const pawl_client_stats *totals = &report->totals;
+    cJSON *line = pawl_json_event("summary");
+    pawl_json_add_u64(line, "bots", report->settings->count);
+    pawl_json_add_u64(line, "joined", report->joined);
+    pawl_json_add_u64(line, "failed", report->failed);
+    pawl_json_add_u64(line, "ticks_checked", totals->ticks_checked);
+    pawl_json_add_u64(line, "desyncs", totals->desyncs);
+    pawl_json_add_u64(line, "presses_sent", totals->presses_sent);
+    pawl_json_add_u64(line, "presses_confirmed", totals->presses_confirmed);
+    pawl_json_add_u64(line, "presses_expired", totals->presses_expired);
+    pawl_json_add_u64(line, "presses_pending", totals->presses_pending);
+    pawl_json_add_u64(line, "presses_doubled", totals->presses_doubled);
+    pawl_json_add_u64(line, "rejoins", report->rejoins);
+    pawl_json_add_u64(line, "resumes", totals->resumes);
+    pawl_json_add_u64(line, "rollbacks", totals->rollbacks);
+    pawl_json_add_u64(line, "stalls", totals->stalls);
+    pawl_json_add_u64(line, "bytes_in", totals->bytes_in);
+    pawl_json_add_u64(line, "bytes_out", totals->bytes_out);
+    pawl_json_add_u64(line, "seed", report->settings->seed);
+    emit(report, line);
+}
+
+int pawl_bot_report_summary(const pawl_bot_report *report) {
+    const pawl_client_stats *totals = &report->totals;
+    if (report->joined > 0) {
+        pawl_log log = pawl_shared_log(&report->settings->shared);
+        pawl_log_info(
+            &log,
+            "stopped. joined: %" PRIu32 " of %" PRIu32 ", failed: %" PRIu32
+            ", ticks checked: %" PRIu64 ", desyncs: %" PRIu64 ", presses: %" PRIu64 " (%" PRIu64
+            " confirmed, %" PRIu64 " expired, %" PRIu64 " pending, %" PRIu64 " doubled)",
+            report->joined, report->settings->count, report->failed, totals->ticks_checked,
+            totals->desyncs, totals->presses_sent, totals->presses_confirmed,
+            totals->presses_expired, totals->presses_pending, totals->presses_doubled);
+    }
+    emit_summary(report);
+    if (totals->desyncs > 0 || totals->presses_doubled > 0) {
+        return PAWL_EXIT_CHECK_FAILED;
+    }
+    return report->failed > 0 ? PAWL_EXIT_CONNECTION : PAWL_EXIT_OK;
+}

@@ -1,0 +1,30 @@
+/* What pawl-bot counts and says: log lines for people, and JSON events for scripts. */
+#ifndef PAWL_BOT_REPORT_H
+#define PAWL_BOT_REPORT_H
+
+#include "client/bot/settings.h"
+
+/* Set `settings`, and leave the rest zero. */
+typedef struct pawl_bot_report {
+    const pawl_bot_settings *settings;
+    uint32_t joined; /* bots, however often each did */
+    uint32_t failed;
+    uint64_t rejoins;
+    pawl_client_stats totals; /* of the counts of all connections that are over */
+    pawl_error last_failure;
+} pawl_bot_report;
+
+void pawl_bot_report_join(pawl_bot_report *report, const char *bot, const char *room, bool is_first,
+                          const pawl_client_event *event);
+void pawl_bot_report_desync(const pawl_bot_report *report, const char *bot, const char *room,
+                            const pawl_client_event *event);
+
+/* Bots tend to fail together, so a cause is logged once. */
+void pawl_bot_report_failure(pawl_bot_report *report, const char *bot, const pawl_error *error);
+
+void pawl_bot_report_add(pawl_bot_report *report, const pawl_client_stats *stats);
+
+/* Returns the exit status. */
+int pawl_bot_report_summary(const pawl_bot_report *report);
+
+#endif

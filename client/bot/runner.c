@@ -1,0 +1,277 @@
+/* One bot's life. It is away or connected, and churn moves it between the two or cuts its link. */
+#include "client/bot/runner.h"
+
+#include "client/bot/random_input.h"
+#include "client/link/link.h"
+
+#include <pawl/bot.h>
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* A client's deadline is for sending. This bounds how long it waits to be looked at otherwise. */
+#define MAX_UPDATE_GAP_NS (50 * PAWL_MILLISECOND_NS)
+
+/* Well within the time for which a server keeps a slot, and a client retries. */
+#define MAX_CUT_NS (10 * PAWL_SECOND_NS)
+
+struct pawl_runner {
+    pawl_runner_def def;
+    char name[PAWL_NAME_BYTES];
+    pawl_random random;
+    pawl_link *link;
+    int64_t now_ns;
+    int64_t due_ns;   /* of the next update, or of the next connection while it is away */
+    int64_t churn_ns; /* when it next leaves, or has its link cut or mended */
+    bool has_ever_joined;
+    bool is_finishing;
+    bool is_done;
+
+    /* Of the present connection. `client` is NULL while the bot is away. */
+    pawl_client *client;
+    pawl_bot *bot;
+    pawl_random_input random_input;
+    bool has_joined;
+    bool is_cut;
+    bool needs_new_socket;
+};
+
+static int64_t earlier(int64_t a_ns, int64_t b_ns) {
+    return a_ns < b_ns ? a_ns : b_ns;
+}
+
+static uint64_t draw_seed(pawl_runner *runner) {
+    uint64_t high = pawl_random_next(&runner->random);
+    return high << 32 | pawl_random_next(&runner->random);
+}
+
+/* Exponential, as are the waits between unrelated events. */
+static int64_t draw_churn_wait_ns(pawl_runner *runner) {
+    double uniform = (pawl_random_next(&runner->random) + 1.0) / (UINT32_MAX + 1.0);
+    return (int64_t)(-log(uniform) * (double)runner->def.settings->churn_ns);
+}
+
+/* ---- What the link and the client call ---- */
+
+static void receive(void *user, pawl_bytes datagram, int64_t now_ns) {
+    pawl_runner *runner = user;
+    if (runner->client != NULL && !runner->is_cut) {
+        runner->now_ns = now_ns;
+        pawl_client_receive(runner->client, datagram, now_ns);
+        runner->due_ns = earlier(runner->due_ns, pawl_client_deadline_ns(runner->client));
+    }
+}
+
+static void transmit(void *user, pawl_bytes datagram) {
+    pawl_runner *runner = user;
+    if (!runner->is_cut) {
+        pawl_link_send(runner->link, datagram, runner->now_ns);
+    }
+}
+
+static void note_join(pawl_runner *runner, const pawl_client_event *event) {
+    pawl_bot_report_join(runner->def.report, runner->name, runner->def.room->name,
+                         !runner->has_ever_joined, event);
+    runner->has_joined = true;
+    runner->has_ever_joined = true;
+    if (runner->def.settings->churn_ns > 0 && !runner->is_finishing) {
+        runner->churn_ns = runner->now_ns + draw_churn_wait_ns(runner);
+    }
+}
+
+static void on_event(void *user, const pawl_client_event *event) {
+    pawl_runner *runner = user;
+    if (event->kind == PAWL_CLIENT_JOINED && !runner->has_joined) {
+        note_join(runner, event);
+    } else if (event->kind == PAWL_CLIENT_DESYNC) {
+        pawl_bot_report_desync(runner->def.report, runner->name, runner->def.room->name, event);
+    } else if (event->kind == PAWL_CLIENT_DROPPED) {
+        runner->needs_new_socket = true;
+    } else if (event->kind == PAWL_CLIENT_MATCH_END && event->reason != PAWL_END_EMPTY) {
+        runner->def.room->has_ended = true; /* an empty room is only churn's doing */
+    }
+}
+
+/* ---- Connections ---- */
+
+static void close_connection(pawl_runner *runner) {
+    if (runner->client != NULL) {
+        pawl_bot_report_add(runner->def.report, pawl_client_get_stats(runner->client));
+    }
+    pawl_client_destroy(runner->client);
+    pawl_bot_destroy(runner->bot);
+    runner->client = NULL;
+    runner->bot = NULL;
+    runner->has_joined = false;
+    runner->is_cut = false;
+    runner->churn_ns = INT64_MAX;
+}
+
+static void retire(pawl_runner *runner) {
+    close_connection(runner);
+    runner->is_done = true;
+}
+
+static void fail(pawl_runner *runner, const pawl_error *error) {
+    pawl_bot_report_failure(runner->def.report, runner->name, error);
+    retire(runner);
+}
+
+static void open_connection(pawl_runner *runner) {
+    pawl_client_def def = runner->def.settings->client;
+    def.link_faults = (pawl_link_faults){0}; /* the link adds them */
+    def.room = runner->def.room->name;
+    def.players[0].name = runner->name;
+    def.simulates = runner->def.simulates;
+    def.predict_ticks = def.simulates ? def.predict_ticks : 0;
+    def.user = runner;
+    def.on_event = on_event;
+    def.send = transmit;
+    if (runner->has_ever_joined) {
+        pawl_link_reopen(runner->link);
+    }
+    runner->random_input = (pawl_random_input){.random = pawl_random_seed(draw_seed(runner), 0)};
+    pawl_error error;
+    if (pawl_client_create(&def, &runner->client, &error) != PAWL_OK) {
+        fail(runner, &error);
+    }
+}
+
+/* ---- Playing ---- */
+
+static void play(pawl_runner *runner) {
+    const pawl_game *game = pawl_client_game(runner->client);
+    const pawl_state *state = pawl_client_state(runner->client);
+    const pawl_setup *setup = pawl_client_setup(runner->client);
+    pawl_controls controls = pawl_client_controls(runner->client, 0);
+    pawl_error error;
+    if (!runner->def.simulates || game->bot == NULL) {
+        pawl_random_input_play(&runner->random_input, game, setup, pawl_state_tick(state),
+                               controls);
+    } else if (runner->bot != NULL ||
+               pawl_bot_create(game, draw_seed(runner), &runner->bot, &error) == PAWL_OK) {
+        pawl_bot_play(runner->bot, state, setup, pawl_client_slot(runner->client, 0), controls);
+    } else {
+        fail(runner, &error);
+    }
+}
+
+static void churn(pawl_runner *runner) {
+    if (runner->is_cut) {
+        runner->is_cut = false;
+        runner->churn_ns = runner->now_ns + draw_churn_wait_ns(runner);
+    } else if (pawl_client_get_status(runner->client) != PAWL_CLIENT_PLAYING) {
+        runner->churn_ns = runner->now_ns + draw_churn_wait_ns(runner); /* still coming back */
+    } else if (pawl_random_below(&runner->random, 2) == 0) {
+        runner->is_cut = true;
+        runner->churn_ns = runner->now_ns + earlier(draw_churn_wait_ns(runner), MAX_CUT_NS);
+    } else {
+        runner->churn_ns = INT64_MAX;
+        pawl_client_leave(runner->client);
+    }
+}
+
+static void update(pawl_runner *runner) {
+    int64_t now_ns = runner->now_ns;
+    if (now_ns >= runner->churn_ns) {
+        churn(runner);
+    }
+    pawl_client_update(runner->client, now_ns);
+    if (runner->needs_new_socket) {
+        runner->needs_new_socket = false;
+        pawl_link_reopen(runner->link);
+    }
+    runner->due_ns = earlier(pawl_client_deadline_ns(runner->client), now_ns + MAX_UPDATE_GAP_NS);
+    pawl_client_status status = pawl_client_get_status(runner->client);
+    if (status == PAWL_CLIENT_FAILED) {
+        fail(runner, pawl_client_error(runner->client));
+    } else if (status == PAWL_CLIENT_ENDED) {
+        close_connection(runner);
+        runner->due_ns = now_ns + draw_churn_wait_ns(runner);
+        runner->is_done = runner->is_finishing || runner->def.settings->churn_ns == 0;
+    } else if (status == PAWL_CLIENT_PLAYING && runner->has_joined) {
+        play(runner);
+    }
+}
+
+static bool will_hear_the_end(const pawl_runner *runner) {
+    return runner->has_joined && !runner->is_cut &&
+           pawl_client_get_status(runner->client) != PAWL_CLIENT_RECONNECTING;
+}
+
+int64_t pawl_runner_serve(pawl_runner *runner, int64_t now_ns) {
+    runner->now_ns = now_ns;
+    if (pawl_link_deadline_ns(runner->link) <= now_ns) {
+        pawl_link_pump(runner->link, now_ns);
+    }
+    if (!runner->is_done && runner->def.room->has_ended && !will_hear_the_end(runner)) {
+        retire(runner);
+    }
+    if (!runner->is_done && runner->due_ns <= now_ns && runner->client == NULL) {
+        open_connection(runner);
+    }
+    if (!runner->is_done && runner->due_ns <= now_ns) {
+        update(runner);
+    }
+    return runner->is_done ? INT64_MAX
+                           : earlier(runner->due_ns, pawl_link_deadline_ns(runner->link));
+}
+
+void pawl_runner_finish(pawl_runner *runner, bool expects_contact) {
+    if (runner->is_done || runner->is_finishing) {
+        return;
+    }
+    bool is_in_room =
+        runner->client != NULL && pawl_client_get_status(runner->client) != PAWL_CLIENT_CONNECTING;
+    if (is_in_room) {
+        runner->is_finishing = true;
+        runner->is_cut = false;
+        runner->churn_ns = INT64_MAX;
+        runner->due_ns = 0;
+        pawl_client_leave(runner->client);
+    } else if (expects_contact && !runner->has_ever_joined) {
+        pawl_error error;
+        pawl_fail(&error, PAWL_ERROR_UNREACHABLE, "no server answered before --seconds ran out");
+        fail(runner, &error);
+    } else {
+        retire(runner);
+    }
+}
+
+/* ---- Life ---- */
+
+pawl_result pawl_runner_create(const pawl_runner_def *def, pawl_runner **runner,
+                               pawl_error *error) {
+    *runner = NULL;
+    pawl_runner *made = malloc(sizeof *made);
+    if (made == NULL) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "out of memory for a bot");
+    }
+    *made = (pawl_runner){.def = *def,
+                          .random = pawl_random_seed(def->settings->seed, def->index),
+                          .due_ns = def->start_ns,
+                          .churn_ns = INT64_MAX};
+    snprintf(made->name, sizeof made->name, "bot-%" PRIu32, def->index + 1);
+    pawl_link_def link = {.address = def->settings->address,
+                          .faults = def->settings->client.link_faults,
+                          .loop = def->loop,
+                          .user = made,
+                          .receive = receive};
+    link.faults.seed = draw_seed(made);
+    pawl_result result = pawl_link_create(&link, &made->link, error);
+    if (result != PAWL_OK) {
+        free(made);
+        return result;
+    }
+    *runner = made;
+    return PAWL_OK;
+}
+
+void pawl_runner_destroy(pawl_runner *runner) {
+    if (runner != NULL) {
+        close_connection(runner);
+        pawl_link_destroy(runner->link);
+        free(runner);
+    }
+}

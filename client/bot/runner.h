@@ -1,0 +1,38 @@
+/* Runs one bot: its socket, its connections one after another, and its comings and goings. */
+#ifndef PAWL_BOT_RUNNER_H
+#define PAWL_BOT_RUNNER_H
+
+#include "client/bot/report.h"
+
+#include <uv.h>
+
+typedef struct pawl_runner pawl_runner;
+
+/* What the bots of one room share. */
+typedef struct pawl_bot_room {
+    char name[PAWL_NAME_BYTES];
+    bool has_ended; /* so that a bot that missed the end does not open a new match */
+} pawl_bot_room;
+
+/* All that it points to must outlive the runner. */
+typedef struct pawl_runner_def {
+    const pawl_bot_settings *settings;
+    pawl_bot_report *report;
+    pawl_bot_room *room;
+    uv_loop_t *loop;
+    uint32_t index;
+    bool simulates;
+    int64_t start_ns;
+} pawl_runner_def;
+
+pawl_result pawl_runner_create(const pawl_runner_def *def, pawl_runner **runner, pawl_error *error);
+void pawl_runner_destroy(pawl_runner *runner);
+
+/* Does what is due, and returns when to call again; INT64_MAX once the bot is done. Call it also
+ * after each turn of the loop. It is cheap when nothing is due. */
+int64_t pawl_runner_serve(pawl_runner *runner, int64_t now_ns);
+
+/* Makes the bot leave for good. If `expects_contact`, one that never reached the server fails. */
+void pawl_runner_finish(pawl_runner *runner, bool expects_contact);
+
+#endif

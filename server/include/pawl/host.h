@@ -1,0 +1,81 @@
+/* A server on a UDP socket and the system's clock, which can record its matches.
+ *
+ * It installs no signal handlers, and several may live in one process. Slow work runs on libuv's
+ * thread pool; callbacks come on the thread that runs or polls the host. Use a host from one thread
+ * at a time, but for pawl_host_request_stop. */
+#ifndef PAWL_HOST_H
+#define PAWL_HOST_H
+
+#include <pawl/server.h>
+
+PAWL_BEGIN_DECLARATIONS
+
+typedef struct pawl_host pawl_host;
+
+typedef struct pawl_host_def {
+    uint32_t struct_size;
+
+    /* The host supplies `send`, `utc_ms` and `start_job`, and passes events on to `on_event`. */
+    const pawl_server_def *server;
+
+    const char *address;          /* to listen on: "127.0.0.1:7777"; port 0 picks a free one */
+    const char *record_directory; /* for one replay a match, made if missing; NULL for none */
+
+    /* Hears of trouble that stops no match, such as a full disk. Gets the server's `user`. */
+    void (*on_error)(void *user, const pawl_error *error);
+} pawl_host_def;
+
+/* Since the start. */
+typedef struct pawl_host_stats {
+    /* From a tick's deadline to the update that ran it. Percentiles are up to 1.6% too high. */
+    int64_t lateness_p50_ns;
+    int64_t lateness_p99_ns;
+    int64_t lateness_max_ns;
+    uint64_t packets_unsent; /* that the system would not take */
+    uint64_t recordings_failed;
+    uint64_t socket_buffer_bytes; /* for receiving, as the system counts it */
+} pawl_host_stats;
+
+/* The size tells a later release which fields this caller knows. */
+void pawl_host_def_init(pawl_host_def *def, size_t struct_size);
+
+static inline pawl_host_def pawl_host_default_def(void) {
+    pawl_host_def def;
+    pawl_host_def_init(&def, sizeof def);
+    return def;
+}
+
+/* Binds the port and checks the folder. Copies what it needs from `def`, but for the game. */
+pawl_result pawl_host_create(const pawl_host_def *def, pawl_host **host, pawl_error *error);
+
+/* Ends the matches that still run, with their events, and tells their clients once. Blocks until
+ * the replays are on the disk. */
+void pawl_host_destroy(pawl_host *host);
+
+/* Serves until the host is finished. */
+void pawl_host_run(pawl_host *host);
+
+/* Does what is due and never blocks, for a caller with its own loop. Ticks are only as punctual as
+ * the calls. */
+void pawl_host_poll(pawl_host *host);
+
+/* Makes the host end its matches and tell their clients, for at most a second. Safe from any thread
+ * and from a signal handler, until the host is destroyed. */
+void pawl_host_request_stop(pawl_host *host);
+
+/* True once the server is finished and all replays are on the disk. */
+bool pawl_host_is_finished(const pawl_host *host);
+
+/* With the port that was picked. This and the next are good as long as the host. */
+const pawl_address *pawl_host_address(const pawl_host *host);
+const pawl_server *pawl_host_server(const pawl_host *host);
+
+/* During an event of a room's match: its replay, or NULL if it has none or that has failed. */
+const char *pawl_host_replay_path(const pawl_host *host, uint32_t room_index);
+
+/* Good until the next call. */
+const pawl_host_stats *pawl_host_get_stats(pawl_host *host);
+
+PAWL_END_DECLARATIONS
+
+#endif

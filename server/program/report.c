@@ -1,0 +1,203 @@
+/* Words each event twice: as a log line and as a JSON line. */
+#include "server/program/report.h"
+
+#include "common/cli/json.h"
+
+#include <inttypes.h>
+
+enum {
+    /* Linux counts twice what was asked for. Less than this loses the datagrams of 500 clients. */
+    AMPLE_SOCKET_BUFFER_BYTES = 2 << 20
+};
+
+static void emit(const pawl_server_report *report, cJSON *line) {
+    if (report->writes_json) {
+        pawl_json_write(stdout, line);
+    } else {
+        cJSON_Delete(line);
+    }
+}
+
+static const char *room_of(const pawl_server_event *event) {
+    return pawl_sim_header(event->sim)->room;
+}
+
+static cJSON *room_event(const char *name, const pawl_server_event *event) {
+    cJSON *line = pawl_json_event(name);
+    pawl_json_add_string(line, "room", room_of(event));
+    pawl_json_add_u64(line, "tick", event->tick);
+    return line;
+}
+
+/* Returns `text`, or NULL if the event has no address. */
+static const char *address_of(const pawl_server_event *event, char text[PAWL_ADDRESS_TEXT_BYTES]) {
+    if (event->address == NULL) {
+        return NULL;
+    }
+    pawl_address_format(event->address, text);
+    return text;
+}
+
+static const char *or_empty(const char *text) {
+    return text != NULL ? text : "";
+}
+
+/* What goes before a part of a line that may be missing. */
+static const char *lead_in(const char *text, const char *words) {
+    return text != NULL && text[0] != '\0' ? words : "";
+}
+
+void pawl_server_report_listening(const pawl_server_report *report,
+                                  const pawl_match_header *header) {
+    const pawl_address *bound = pawl_host_address(report->host);
+    char address[PAWL_ADDRESS_TEXT_BYTES];
+    char rate[PAWL_TICK_RATE_TEXT_BYTES];
+    pawl_address_format(bound, address);
+    pawl_tick_rate_format(header->tick_rate, rate);
+    pawl_log_info(&report->log,
+                  "listening on %s: %s at %s ticks a second, %" PRIu32 " slots a room", address,
+                  header->game, rate, header->slot_count);
+    if (!pawl_address_is_loopback(bound) &&
+        pawl_host_get_stats(report->host)->socket_buffer_bytes < AMPLE_SOCKET_BUFFER_BYTES) {
+        pawl_log_info(&report->log, "the system keeps the socket's buffer small; for more than 200 "
+                                    "clients, set net.core.rmem_max and wmem_max to 4194304");
+    }
+    cJSON *line = pawl_json_event("listening");
+    pawl_json_add_string(line, "address", address);
+    pawl_json_add_null(line, "http");
+    pawl_json_add_string(line, "game", header->game);
+    pawl_json_add_string(line, "tick_rate", rate);
+    emit(report, line);
+}
+
+static void report_match_start(const pawl_server_report *report, const pawl_server_event *event) {
+    const char *replay = pawl_host_replay_path(report->host, event->room_index);
+    uint64_t seed = pawl_sim_header(event->sim)->seed;
+    pawl_log_info(&report->log, "room %s: a match starts with seed %" PRIu64 "%s%s", room_of(event),
+                  seed, lead_in(replay, ", recorded in "), or_empty(replay));
+    cJSON *line = room_event("match_start", event);
+    pawl_json_add_u64(line, "seed", seed);
+    pawl_json_add_string(line, "replay", replay);
+    emit(report, line);
+}
+
+static void report_match_end(const pawl_server_report *report, const pawl_server_event *event) {
+    const char *reason = pawl_end_reason_name(event->reason);
+    pawl_log_write(&report->log, event->reason == PAWL_END_FAILED ? PAWL_LOG_ERROR : PAWL_LOG_INFO,
+                   "room %s: the match ends at tick %" PRIu64 " with hash %016" PRIx64 " (%s%s%s)",
+                   room_of(event), event->tick, event->hash, reason, lead_in(event->text, ": "),
+                   or_empty(event->text));
+    cJSON *line = room_event("match_end", event);
+    pawl_json_add_hash(line, "hash", event->hash);
+    pawl_json_add_string(line, "reason", reason);
+    pawl_json_add_null(line, "results");
+    pawl_json_add_string(line, "replay", pawl_host_replay_path(report->host, event->room_index));
+    emit(report, line);
+}
+
+static void report_roster(const pawl_server_report *report, const pawl_server_event *event) {
+    static const struct {
+        const char *name;
+        const char *words;
+    } kinds[] = {[PAWL_ROSTER_JOIN] = {"join", "joins"},
+                 [PAWL_ROSTER_DROP] = {"drop", "drops out"},
+                 [PAWL_ROSTER_RESUME] = {"resume", "is back"},
+                 [PAWL_ROSTER_LEAVE] = {"leave", "leaves"}};
+    const pawl_roster_change *change = event->change;
+    char text[PAWL_ADDRESS_TEXT_BYTES];
+    const char *address = address_of(event, text);
+    pawl_log_info(&report->log, "room %s: \"%s\" (slot %" PRIu32 "%s%s) %s at tick %" PRIu64,
+                  room_of(event), or_empty(event->text), change->slot, lead_in(address, ", "),
+                  or_empty(address), kinds[change->kind].words, event->tick);
+    cJSON *line = room_event(kinds[change->kind].name, event);
+    pawl_json_add_u64(line, "slot", change->slot);
+    pawl_json_add_string(line, "name", event->text);
+    pawl_json_add_string(line, "address", address);
+    emit(report, line);
+}
+
+static void report_refusal(const pawl_server_report *report, const pawl_server_event *event) {
+    char text[PAWL_ADDRESS_TEXT_BYTES];
+    const char *address = address_of(event, text);
+    pawl_log_info(&report->log, "refused %s: %s", or_empty(address), or_empty(event->text));
+    cJSON *line = pawl_json_event("refused");
+    pawl_json_add_string(line, "address", address);
+    pawl_json_add_string(line, "reason", event->text);
+    emit(report, line);
+}
+
+static void report_desync(const pawl_server_report *report, const pawl_server_event *event) {
+    char text[PAWL_ADDRESS_TEXT_BYTES];
+    const char *address = address_of(event, text);
+    pawl_log_warning(&report->log, "room %s: the client at %s has another state at tick %" PRIu64,
+                     room_of(event), or_empty(address), event->tick);
+    cJSON *line = room_event("desync", event);
+    if (event->slot == PAWL_NO_SLOT) {
+        pawl_json_add_null(line, "slot");
+    } else {
+        pawl_json_add_u64(line, "slot", event->slot);
+    }
+    pawl_json_add_string(line, "address", address);
+    emit(report, line);
+}
+
+static void report_stall(const pawl_server_report *report, const pawl_server_event *event) {
+    int64_t late_ms = event->late_ns / PAWL_MILLISECOND_NS;
+    pawl_log_warning(&report->log, "room %s: %" PRId64 " ms behind, and catching up",
+                     room_of(event), late_ms);
+    cJSON *line = room_event("stall", event);
+    pawl_json_add_i64(line, "late_ms", late_ms);
+    emit(report, line);
+}
+
+void pawl_server_report_event(void *user, const pawl_server_event *event) {
+    static void (*const reporters[])(const pawl_server_report *, const pawl_server_event *) = {
+        [PAWL_SERVER_MATCH_START] = report_match_start, [PAWL_SERVER_MATCH_END] = report_match_end,
+        [PAWL_SERVER_ROSTER] = report_roster,           [PAWL_SERVER_REFUSED] = report_refusal,
+        [PAWL_SERVER_DESYNC] = report_desync,           [PAWL_SERVER_STALL] = report_stall};
+    if (event->kind < PAWL_COUNT(reporters) && reporters[event->kind] != NULL) {
+        reporters[event->kind](user, event);
+    }
+}
+
+void pawl_server_report_error(void *user, const pawl_error *error) {
+    const pawl_server_report *report = user;
+    pawl_log_error(&report->log, "%s", error->message);
+}
+
+static void add_counts(cJSON *line, const pawl_server_stats *stats, const pawl_host_stats *host) {
+    pawl_json_add_u64(line, "matches", stats->matches);
+    pawl_json_add_u64(line, "ticks", stats->ticks);
+    pawl_json_add_u64(line, "desyncs", stats->desyncs);
+    pawl_json_add_u64(line, "inputs_late", stats->inputs_late);
+    pawl_json_add_u64(line, "inputs_expired", stats->inputs_expired);
+    pawl_json_add_u64(line, "inputs_dropped", stats->inputs_dropped);
+    pawl_json_add_u64(line, "packets_rejected", stats->packets_rejected);
+    pawl_json_add_u64(line, "packets_in", stats->packets_in);
+    pawl_json_add_u64(line, "packets_out", stats->packets_out);
+    pawl_json_add_u64(line, "packets_unsent", host->packets_unsent);
+    pawl_json_add_u64(line, "bytes_in", stats->bytes_in);
+    pawl_json_add_u64(line, "bytes_out", stats->bytes_out);
+    pawl_json_add_u64(line, "recordings_failed", host->recordings_failed);
+}
+
+void pawl_server_report_summary(const pawl_server_report *report) {
+    const pawl_server_stats *stats = pawl_server_get_stats(pawl_host_server(report->host));
+    const pawl_host_stats *host = pawl_host_get_stats(report->host);
+    int64_t p50_us = host->lateness_p50_ns / PAWL_MICROSECOND_NS;
+    int64_t p99_us = host->lateness_p99_ns / PAWL_MICROSECOND_NS;
+    int64_t max_us = host->lateness_max_ns / PAWL_MICROSECOND_NS;
+    pawl_log_info(&report->log,
+                  "stopped. matches: %" PRIu64 ", ticks: %" PRIu64 ", desyncs: %" PRIu64
+                  ", late inputs: %" PRIu64 ", rejected packets: %" PRIu64
+                  ", tick lateness: %" PRId64 " us (p99 %" PRId64 ", max %" PRId64 ")",
+                  stats->matches, stats->ticks, stats->desyncs, stats->inputs_late,
+                  stats->packets_rejected, p50_us, p99_us, max_us);
+    cJSON *line = pawl_json_event("summary");
+    add_counts(line, stats, host);
+    cJSON *lateness = pawl_json_add_object(line, "tick_lateness_us");
+    pawl_json_add_i64(lateness, "p50", p50_us);
+    pawl_json_add_i64(lateness, "p99", p99_us);
+    pawl_json_add_i64(lateness, "max", max_us);
+    emit(report, line);
+}

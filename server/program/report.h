@@ -1,0 +1,23 @@
+/* What pawl-server says: log lines for people, and JSON events for scripts. */
+#ifndef PAWL_SERVER_REPORT_H
+#define PAWL_SERVER_REPORT_H
+
+#include "common/cli/log.h"
+
+#include <pawl/host.h>
+
+typedef struct pawl_server_report {
+    pawl_log log;
+    bool writes_json;
+    pawl_host *host;
+} pawl_server_report;
+
+void pawl_server_report_listening(const pawl_server_report *report,
+                                  const pawl_match_header *header);
+void pawl_server_report_summary(const pawl_server_report *report);
+
+/* The host's callbacks, whose `user` is the report. */
+void pawl_server_report_event(void *user, const pawl_server_event *event);
+void pawl_server_report_error(void *user, const pawl_error *error);
+
+#endif
