@@ -1,0 +1,182 @@
+/* The messages that arrive once and in order. */
+#include "proto/message/messages.h"
+
+#include "proto/codec/pack.h"
+#include "proto/message/frames.h"
+#include "proto/timeline/header_codec.h"
+
+#include <string.h>
+
+const char *pawl_end_reason_name(pawl_end_reason reason) {
+    static const char *const names[] = {
+        [PAWL_END_NONE] = "none",     [PAWL_END_TICK_LIMIT] = "ticks",
+        [PAWL_END_EMPTY] = "empty",   [PAWL_END_SHUTDOWN] = "shutdown",
+        [PAWL_END_FAILED] = "failed",
+    };
+    return (uint32_t)reason < PAWL_COUNT(names) ? names[reason] : "unknown";
+}
+
+static void begin(pawl_buffer *buffer, pawl_message_type type, uint32_t field_count) {
+    pawl_pack_array(buffer, 1 + field_count);
+    pawl_pack_unsigned(buffer, type);
+}
+
+/* The next field as a list of at most `limit` items. */
+static pawl_fields read_list(pawl_fields *fields, uint32_t limit) {
+    pawl_fields list = pawl_fields_array(fields);
+    pawl_fields_require(fields, list.left <= limit);
+    return list;
+}
+
+static void write_resume(pawl_buffer *buffer, const pawl_join *join) {
+    pawl_pack_array(buffer, !join->is_resume ? 0 : join->has_state ? 2 : 1);
+    if (join->is_resume) {
+        pawl_pack_bytes(buffer, (pawl_bytes){join->match_id, sizeof join->match_id});
+        if (join->has_state) {
+            pawl_pack_unsigned(buffer, join->received_tick);
+        }
+    }
+}
+
+static void read_resume(pawl_fields resume, pawl_join *join) {
+    join->is_resume = pawl_fields_more(&resume);
+    if (join->is_resume) {
+        pawl_fields_exact_bytes(&resume, join->match_id, sizeof join->match_id);
+    }
+    join->has_state = pawl_fields_more(&resume);
+    if (join->has_state) {
+        join->received_tick = pawl_fields_unsigned(&resume, PAWL_MAX_TICK);
+    }
+}
+
+void pawl_join_write(pawl_buffer *buffer, const pawl_join *join) {
+    begin(buffer, PAWL_MESSAGE_JOIN, 5);
+    pawl_pack_text(buffer, join->room);
+    pawl_pack_array(buffer, join->game_count);
+    for (uint32_t i = 0; i < join->game_count; i++) {
+        pawl_pack_array(buffer, 2);
+        pawl_pack_text(buffer, join->games[i].name);
+        pawl_pack_unsigned(buffer, join->games[i].version);
+    }
+    pawl_pack_array(buffer, join->player_count);
+    for (uint32_t i = 0; i < join->player_count; i++) {
+        pawl_pack_array(buffer, 2);
+        pawl_pack_text(buffer, join->players[i].name);
+        pawl_pack_bytes(buffer, (pawl_bytes){join->players[i].data, join->players[i].data_size});
+    }
+    pawl_pack_bytes(buffer, (pawl_bytes){join->ticket, sizeof join->ticket});
+    write_resume(buffer, join);
+}
+
+static void read_joining_player(pawl_fields fields, pawl_joining_player *player) {
+    pawl_fields_text(&fields, player->name, sizeof player->name);
+    const pawl_bytes data = pawl_fields_bytes(&fields, sizeof player->data);
+    if (data.size > 0) {
+        memcpy(player->data, data.data, data.size);
+        player->data_size = (uint32_t)data.size;
+    }
+}
+
+void pawl_join_read(pawl_fields *fields, pawl_join *join) {
+    *join = (pawl_join){0};
+    pawl_fields_text(fields, join->room, sizeof join->room);
+    for (pawl_fields list = read_list(fields, PAWL_MAX_OFFERED_GAMES); pawl_fields_more(&list);) {
+        pawl_fields item = pawl_fields_array(&list);
+        pawl_offered_game *game = &join->games[join->game_count++];
+        pawl_fields_text(&item, game->name, sizeof game->name);
+        game->version = pawl_fields_unsigned32(&item, UINT32_MAX);
+    }
+    for (pawl_fields list = read_list(fields, PAWL_MAX_LOCAL_PLAYERS); pawl_fields_more(&list);) {
+        read_joining_player(pawl_fields_array(&list), &join->players[join->player_count++]);
+    }
+    pawl_fields_exact_bytes(fields, join->ticket, sizeof join->ticket);
+    read_resume(pawl_fields_array(fields), join);
+}
+
+void pawl_welcome_write(pawl_buffer *buffer, const pawl_welcome *welcome) {
+    begin(buffer, PAWL_MESSAGE_WELCOME, 4);
+    pawl_header_encode(buffer, &welcome->header);
+    pawl_pack_unsigned(buffer, welcome->tick);
+    pawl_pack_unsigned(buffer, welcome->input_through);
+    pawl_pack_array(buffer, welcome->player_count);
+    for (uint32_t i = 0; i < welcome->player_count; i++) {
+        pawl_pack_array(buffer, 3);
+        pawl_pack_unsigned(buffer, welcome->players[i].slot);
+        pawl_pack_unsigned(buffer, welcome->players[i].id);
+        pawl_pack_unsigned(buffer, welcome->players[i].last_command_id);
+    }
+}
+
+void pawl_welcome_read(pawl_fields *fields, pawl_welcome *welcome) {
+    *welcome = (pawl_welcome){0};
+    pawl_header_decode(pawl_fields_array(fields), &welcome->header);
+    welcome->tick = pawl_fields_unsigned(fields, PAWL_MAX_TICK);
+    welcome->input_through = pawl_fields_unsigned(fields, PAWL_MAX_TICK);
+    uint32_t lowest_slot = 0;
+    for (pawl_fields list = read_list(fields, PAWL_MAX_LOCAL_PLAYERS); pawl_fields_more(&list);) {
+        pawl_fields item = pawl_fields_array(&list);
+        pawl_welcomed_player *player = &welcome->players[welcome->player_count++];
+        player->slot = pawl_fields_unsigned32(&item, PAWL_MAX_SLOTS);
+        player->id = pawl_fields_unsigned(&item, UINT64_MAX);
+        player->last_command_id = pawl_fields_unsigned32(&item, UINT32_MAX);
+        pawl_fields_require(fields, player->slot >= lowest_slot &&
+                                        player->slot < welcome->header.slot_count);
+        lowest_slot = player->slot + 1;
+    }
+}
+
+void pawl_command_write(pawl_buffer *buffer, const pawl_command_message *command) {
+    begin(buffer, PAWL_MESSAGE_COMMAND, 4);
+    pawl_pack_unsigned(buffer, command->player);
+    pawl_pack_unsigned(buffer, command->id);
+    pawl_pack_unsigned(buffer, command->tick);
+    pawl_pack_bytes(buffer, command->data);
+}
+
+pawl_command_message pawl_command_read(pawl_fields *fields) {
+    pawl_command_message command;
+    command.player = pawl_fields_unsigned32(fields, PAWL_MAX_LOCAL_PLAYERS - 1);
+    command.id = pawl_fields_unsigned32(fields, UINT32_MAX - 1);
+    command.tick = pawl_fields_unsigned(fields, PAWL_MAX_TICK);
+    command.data = pawl_fields_bytes(fields, PAWL_MAX_COMMAND_BYTES);
+    return command;
+}
+
+void pawl_state_message_write(pawl_buffer *buffer, const pawl_state_message *state) {
+    begin(buffer, PAWL_MESSAGE_STATE, 3);
+    pawl_pack_unsigned(buffer, state->tick);
+    pawl_pack_unsigned(buffer, state->hash);
+    pawl_pack_bytes(buffer, state->compressed);
+}
+
+pawl_state_message pawl_state_message_read(pawl_fields *fields) {
+    pawl_state_message state;
+    state.tick = pawl_fields_unsigned(fields, PAWL_MAX_TICK);
+    state.hash = pawl_fields_unsigned(fields, UINT64_MAX);
+    state.compressed = pawl_fields_bytes(fields, PAWL_MAX_SERVER_MESSAGE_BYTES);
+    return state;
+}
+
+void pawl_end_write(pawl_buffer *buffer, const pawl_end_message *end) {
+    begin(buffer, PAWL_MESSAGE_END, 3);
+    pawl_pack_unsigned(buffer, end->tick);
+    pawl_pack_unsigned(buffer, end->hash);
+    pawl_pack_unsigned(buffer, end->reason);
+}
+
+pawl_end_message pawl_end_read(pawl_fields *fields) {
+    pawl_end_message end;
+    end.tick = pawl_fields_unsigned(fields, PAWL_MAX_TICK);
+    end.hash = pawl_fields_unsigned(fields, UINT64_MAX);
+    end.reason = pawl_fields_unsigned32(fields, UINT8_MAX);
+    return end;
+}
+
+void pawl_number_message_write(pawl_buffer *buffer, pawl_message_type type, uint64_t number) {
+    begin(buffer, type, 1);
+    pawl_pack_unsigned(buffer, number);
+}
+
+uint64_t pawl_number_message_read(pawl_fields *fields) {
+    return pawl_fields_unsigned(fields, PAWL_MAX_TICK);
+}

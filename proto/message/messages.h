@@ -1,0 +1,115 @@
+/* The messages that arrive once and in order. docs/protocol.md specifies them.
+ *
+ * A writer appends a whole message. A reader takes the fields after the type. */
+#ifndef PAWL_PROTO_MESSAGES_H
+#define PAWL_PROTO_MESSAGES_H
+
+#include "proto/codec/buffer.h"
+#include "proto/codec/unpack.h"
+
+#include <pawl/network.h>
+#include <pawl/record.h>
+#include <pawl/state.h>
+
+typedef enum pawl_message_type {
+    /* From the client */
+    PAWL_MESSAGE_JOIN = 1,
+    PAWL_MESSAGE_COMMAND,
+    PAWL_MESSAGE_DESYNC,
+    /* From the server */
+    PAWL_MESSAGE_WELCOME = 16,
+    PAWL_MESSAGE_STATE,
+    PAWL_MESSAGE_EXPIRED,
+    PAWL_MESSAGE_END
+} pawl_message_type;
+
+enum {
+    PAWL_TICKET_BYTES = 16,
+    PAWL_MAX_OFFERED_GAMES = 64,
+    PAWL_MAX_CLIENT_MESSAGE_BYTES = 8192,                             /* above the largest join */
+    PAWL_MAX_SERVER_MESSAGE_BYTES = PAWL_MAX_STATE_BYTES + (2 << 20), /* one that won't compress */
+
+    /* A player's commands that are sent and not yet in a record. A client keeps to both limits, and
+     * the server removes one that does not. */
+    PAWL_MAX_PENDING_COMMANDS = 256,
+    PAWL_MAX_PENDING_COMMAND_BYTES = 16384
+};
+
+typedef struct pawl_offered_game {
+    char name[PAWL_NAME_BYTES];
+    uint32_t version;
+} pawl_offered_game;
+
+typedef struct pawl_joining_player {
+    char name[PAWL_NAME_BYTES];
+    uint8_t data[PAWL_MAX_JOIN_DATA_BYTES];
+    uint32_t data_size;
+} pawl_joining_player;
+
+typedef struct pawl_join {
+    char room[PAWL_NAME_BYTES];
+    uint32_t game_count;
+    pawl_offered_game games[PAWL_MAX_OFFERED_GAMES];
+    uint32_t player_count;
+    pawl_joining_player players[PAWL_MAX_LOCAL_PLAYERS];
+    uint8_t ticket[PAWL_TICKET_BYTES]; /* the client's secret, by which it gets its slots back */
+
+    bool is_resume; /* the rest is for a client that has been welcomed before */
+    uint8_t match_id[PAWL_MATCH_ID_BYTES];
+    bool has_state;
+    uint64_t received_tick;
+} pawl_join;
+
+typedef struct pawl_welcomed_player {
+    uint32_t slot;
+    uint64_t id;
+    uint32_t last_command_id; /* that the server has */
+} pawl_welcomed_player;
+
+typedef struct pawl_welcome {
+    pawl_match_header header;
+    uint64_t tick;          /* the room's; live records follow from the next */
+    uint64_t input_through; /* the client's inputs go on after this tick */
+    uint32_t player_count;
+    pawl_welcomed_player players[PAWL_MAX_LOCAL_PLAYERS];
+} pawl_welcome;
+
+typedef struct pawl_command_message {
+    uint32_t player;
+    uint32_t id;
+    uint64_t tick; /* the earliest to apply it on */
+    pawl_bytes data;
+} pawl_command_message;
+
+typedef struct pawl_state_message {
+    uint64_t tick;
+    uint64_t hash;
+    pawl_bytes compressed;
+} pawl_state_message;
+
+typedef struct pawl_end_message {
+    uint64_t tick;
+    uint64_t hash;
+    uint32_t reason;
+} pawl_end_message;
+
+void pawl_join_write(pawl_buffer *buffer, const pawl_join *join);
+void pawl_join_read(pawl_fields *fields, pawl_join *join);
+
+void pawl_welcome_write(pawl_buffer *buffer, const pawl_welcome *welcome);
+void pawl_welcome_read(pawl_fields *fields, pawl_welcome *welcome);
+
+void pawl_command_write(pawl_buffer *buffer, const pawl_command_message *command);
+pawl_command_message pawl_command_read(pawl_fields *fields);
+
+void pawl_state_message_write(pawl_buffer *buffer, const pawl_state_message *state);
+pawl_state_message pawl_state_message_read(pawl_fields *fields);
+
+void pawl_end_write(pawl_buffer *buffer, const pawl_end_message *end);
+pawl_end_message pawl_end_read(pawl_fields *fields);
+
+/* The tick of a desync, or the presses that have expired so far. */
+void pawl_number_message_write(pawl_buffer *buffer, pawl_message_type type, uint64_t number);
+uint64_t pawl_number_message_read(pawl_fields *fields);
+
+#endif

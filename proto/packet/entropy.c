@@ -1,0 +1,25 @@
+/* Random bytes, from the caller's source or the system's. */
+#include "proto/packet/entropy.h"
+
+#include <sodium.h>
+
+pawl_result pawl_crypto_init(pawl_error *error) {
+    return sodium_init() < 0 ? pawl_fail(error, PAWL_ERROR_SYSTEM, "libsodium could not start")
+                             : PAWL_OK;
+}
+
+void pawl_entropy_fill(const pawl_entropy *entropy, void *bytes, size_t size) {
+    if (entropy->fill != NULL) {
+        entropy->fill(entropy->user, bytes, size);
+    } else {
+        randombytes_buf(bytes, size);
+    }
+}
+
+bool pawl_secret_equals(const uint8_t *first, const uint8_t *second, size_t size) {
+    return sodium_memcmp(first, second, size) == 0;
+}
+
+void pawl_secret_erase(void *secret, size_t size) {
+    sodium_memzero(secret, size);
+}

@@ -1,0 +1,18 @@
+/* Random bytes, from the caller's source or the system's. */
+#ifndef PAWL_PROTO_ENTROPY_H
+#define PAWL_PROTO_ENTROPY_H
+
+#include <pawl/network.h>
+
+/* Call before anything else in proto/packet. Safe to repeat, from any thread. */
+pawl_result pawl_crypto_init(pawl_error *error);
+
+void pawl_entropy_fill(const pawl_entropy *entropy, void *bytes, size_t size);
+
+/* Compares secrets in a time that does not depend on them. */
+bool pawl_secret_equals(const uint8_t *first, const uint8_t *second, size_t size);
+
+/* Zeroes memory in a way that the compiler cannot leave out. */
+void pawl_secret_erase(void *secret, size_t size);
+
+#endif
