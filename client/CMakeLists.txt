@@ -4,4 +4,5 @@ pawl_add_library(client FOLDERS api session view link
 
 if(PAWL_BUILD_PROGRAMS)
   pawl_add_library(client_options FOLDERS options PUBLIC Pawl::client Pawl::cli)
+  pawl_add_library(window FOLDERS window PUBLIC Pawl::sim PkgConfig::SDL)
 endif()

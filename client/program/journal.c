@@ -1,0 +1,225 @@
+/* Writes what happens, for people on standard error and for programs everywhere else. */
+#include "client/program/journal.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MAX_DESYNC_FIELDS = 16 /* the first few show the cause; the rest are its effects */
+};
+
+static pawl_result open_file(const char *path, FILE **file, pawl_error *error) {
+    if (path == NULL) {
+        return PAWL_OK;
+    }
+    *file = fopen(path, "w");
+    if (*file == NULL) {
+        return pawl_fail(error, PAWL_ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+    }
+    return PAWL_OK;
+}
+
+static pawl_result close_file(const char *path, FILE *file, pawl_error *error) {
+    if (file == NULL) {
+        return PAWL_OK;
+    }
+    const bool failed_before = ferror(file) != 0;
+    errno = 0;
+    if (fclose(file) != 0 || failed_before) {
+        return pawl_fail(error, PAWL_ERROR_SYSTEM, "cannot write %s: %s", path,
+                         errno != 0 ? strerror(errno) : "some lines are missing");
+    }
+    return PAWL_OK;
+}
+
+pawl_result pawl_journal_open(pawl_journal *journal, const pawl_play_options *options,
+                              pawl_error *error) {
+    *journal = (pawl_journal){.options = options, .log = pawl_shared_log(&options->shared)};
+    const pawl_result result = open_file(options->hashes_path, &journal->hashes, error);
+    return result != PAWL_OK ? result : open_file(options->trace_path, &journal->trace, error);
+}
+
+pawl_result pawl_journal_close(pawl_journal *journal, pawl_error *error) {
+    if (journal->options == NULL) {
+        return PAWL_OK;
+    }
+    const pawl_result trace = close_file(journal->options->trace_path, journal->trace, error);
+    const pawl_result hashes = close_file(journal->options->hashes_path, journal->hashes, error);
+    cJSON_Delete(journal->steps);
+    journal->hashes = NULL;
+    journal->trace = NULL;
+    journal->steps = NULL;
+    return hashes != PAWL_OK ? hashes : trace;
+}
+
+static void print(const pawl_journal *journal, cJSON *line) {
+    if (journal->options->shared.json) {
+        pawl_json_write(stdout, line);
+    } else {
+        cJSON_Delete(line);
+    }
+}
+
+static cJSON *tick_event(const char *name, uint64_t tick) {
+    cJSON *line = pawl_json_event(name);
+    pawl_json_add_u64(line, "tick", tick);
+    return line;
+}
+
+static void add_slot(cJSON *line, uint32_t slot) {
+    if (slot == PAWL_NO_SLOT) {
+        pawl_json_add_null(line, "slot");
+    } else {
+        pawl_json_add_u64(line, "slot", slot);
+    }
+}
+
+static void note_join(const pawl_journal *journal, const pawl_client_event *event) {
+    cJSON *line = tick_event("joined", event->tick);
+    add_slot(line, event->slot);
+    print(journal, line);
+    if (event->slot == PAWL_NO_SLOT) {
+        pawl_log_info(&journal->log, "watching from tick %" PRIu64, event->tick);
+    } else {
+        pawl_log_info(&journal->log, "joined in slot %u at tick %" PRIu64, event->slot,
+                      event->tick);
+    }
+}
+
+static void note_desync(const pawl_journal *journal, const pawl_client_event *event) {
+    cJSON *line = tick_event("desync", event->tick);
+    cJSON *fields = pawl_json_add_array(line, "fields");
+    pawl_difference differences[MAX_DESYNC_FIELDS];
+    const uint64_t count =
+        event->server_state == NULL
+            ? 0
+            : pawl_state_diff(event->state, event->server_state, differences, MAX_DESYNC_FIELDS);
+    for (uint32_t i = 0; i < count && i < MAX_DESYNC_FIELDS; i++) {
+        pawl_json_add_string(fields, NULL, differences[i].path);
+    }
+    if (count == 0) {
+        pawl_log_warning(&journal->log, "desync at tick %" PRIu64, event->tick);
+    } else {
+        pawl_log_warning(
+            &journal->log, "desync at tick %" PRIu64 ": %s is %s here and %s on the server",
+            event->tick, differences[0].path, differences[0].first, differences[0].second);
+    }
+    pawl_json_add_null(line, "report");
+    print(journal, line);
+}
+
+static void note_match_end(const pawl_journal *journal, const pawl_client_event *event) {
+    const char *reason = pawl_end_reason_name((pawl_end_reason)event->reason);
+    cJSON *line = tick_event("match_end", event->tick);
+    pawl_json_add_hash(line, "hash", event->hash);
+    pawl_json_add_string(line, "reason", reason);
+    print(journal, line);
+    pawl_log_info(&journal->log, "the match ended at tick %" PRIu64 " (%s)", event->tick, reason);
+}
+
+static void note_step(pawl_journal *journal, int64_t step_ns) {
+    if (journal->trace == NULL) {
+        return;
+    }
+    if (journal->steps == NULL) {
+        journal->steps = cJSON_CreateArray();
+    }
+    pawl_json_add_i64(journal->steps, NULL, step_ns);
+}
+
+void pawl_journal_event(pawl_journal *journal, const pawl_client_event *event) {
+    switch (event->kind) {
+    case PAWL_CLIENT_JOINED:
+        note_join(journal, event);
+        break;
+    case PAWL_CLIENT_STEP:
+        note_step(journal, event->step_ns);
+        break;
+    case PAWL_CLIENT_CONFIRMED:
+        if (journal->hashes != NULL) {
+            (void)fprintf(journal->hashes, "%" PRIu64 " %016" PRIx64 "\n", event->tick,
+                          event->hash);
+            (void)fflush(journal->hashes);
+        }
+        break;
+    case PAWL_CLIENT_DESYNC:
+        note_desync(journal, event);
+        break;
+    case PAWL_CLIENT_DROPPED:
+        print(journal, pawl_json_event("dropped"));
+        pawl_log_warning(&journal->log, "the server has gone silent; trying again");
+        break;
+    case PAWL_CLIENT_RESUMED:
+        print(journal, pawl_json_event("resumed"));
+        pawl_log_info(&journal->log, "back in the match");
+        break;
+    case PAWL_CLIENT_MATCH_END:
+        note_match_end(journal, event);
+        break;
+    default:
+        break;
+    }
+}
+
+static void add_focus(cJSON *line, const pawl_draw_list *list) {
+    if (list->has_focus) {
+        pawl_json_add_double(line, "x", list->focus.x);
+        pawl_json_add_double(line, "y", list->focus.y);
+    } else {
+        pawl_json_add_null(line, "x");
+        pawl_json_add_null(line, "y");
+    }
+}
+
+void pawl_journal_frame(pawl_journal *journal, const pawl_client *client,
+                        const pawl_draw_list *list, uint64_t frame, int64_t time_ns) {
+    if (journal->trace == NULL) {
+        return;
+    }
+    const pawl_client_stats *stats = pawl_client_get_stats(client);
+    const pawl_view *view = pawl_client_view(client);
+    cJSON *line = cJSON_CreateObject();
+    cJSON *steps = journal->steps != NULL ? journal->steps : cJSON_CreateArray();
+    journal->steps = NULL;
+    pawl_json_add_u64(line, "frame", frame);
+    pawl_json_add_i64(line, "time_ns", time_ns);
+    if (!cJSON_AddItemToObject(line, "step_ns", steps)) {
+        cJSON_Delete(steps);
+    }
+    pawl_json_add_u64(line, "tick", stats->tick);
+    pawl_json_add_u64(line, "confirmed", stats->confirmed_tick);
+    pawl_json_add_double(line, "overstep", view != NULL ? view->overstep : 0);
+    add_focus(line, list);
+    pawl_json_write(journal->trace, line);
+}
+
+void pawl_journal_summary(const pawl_journal *journal, const pawl_client_stats *stats,
+                          uint32_t slot, uint64_t frames) {
+    const int64_t round_trip_us = stats->round_trip_ns / PAWL_MICROSECOND_NS;
+    cJSON *line = pawl_json_event("summary");
+    add_slot(line, slot);
+    pawl_json_add_u64(line, "tick", stats->confirmed_tick);
+    pawl_json_add_hash(line, "hash", stats->confirmed_hash);
+    pawl_json_add_u64(line, "desyncs", stats->desyncs);
+    pawl_json_add_u64(line, "repairs", stats->repairs);
+    pawl_json_add_u64(line, "rollbacks", stats->rollbacks);
+    pawl_json_add_u64(line, "stalls", stats->stalls);
+    pawl_json_add_u64(line, "resumes", stats->resumes);
+    pawl_json_add_double(line, "rtt_ms", (double)round_trip_us / 1000);
+    pawl_json_add_u64(line, "bytes_in", stats->bytes_in);
+    pawl_json_add_u64(line, "bytes_out", stats->bytes_out);
+    pawl_json_add_u64(line, "frames", frames);
+    pawl_json_add_u64(line, "ticks_checked", stats->ticks_checked);
+    pawl_json_add_u64(line, "presses_sent", stats->presses_sent);
+    pawl_json_add_u64(line, "presses_confirmed", stats->presses_confirmed);
+    pawl_json_add_u64(line, "presses_expired", stats->presses_expired);
+    print(journal, line);
+    if (frames > 0) {
+        pawl_log_info(&journal->log,
+                      "tick %" PRIu64 ", hash %016" PRIx64 ": %" PRIu64 " ticks checked, %" PRIu64
+                      " desyncs, %" PRIu64 " rollbacks",
+                      stats->confirmed_tick, stats->confirmed_hash, stats->ticks_checked,
+                      stats->desyncs, stats->rollbacks);
+    }
+}

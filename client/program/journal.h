@@ -1,0 +1,33 @@
+/* All that pawl-client writes about a match: log lines, JSON events, hashes and the trace. */
+#ifndef PAWL_PROGRAM_JOURNAL_H
+#define PAWL_PROGRAM_JOURNAL_H
+
+#include "client/program/options.h"
+
+#include <pawl/draw.h>
+
+typedef struct pawl_journal {
+    const pawl_play_options *options;
+    pawl_log log;
+    FILE *hashes;
+    FILE *trace;
+    cJSON *steps; /* of the frame under way */
+} pawl_journal;
+
+/* Close it even if this fails. */
+pawl_result pawl_journal_open(pawl_journal *journal, const pawl_play_options *options,
+                              pawl_error *error);
+
+/* Fails if anything could not be written. */
+pawl_result pawl_journal_close(pawl_journal *journal, pawl_error *error);
+
+void pawl_journal_event(pawl_journal *journal, const pawl_client_event *event);
+
+/* `list` is needed only with a trace. */
+void pawl_journal_frame(pawl_journal *journal, const pawl_client *client,
+                        const pawl_draw_list *list, uint64_t frame, int64_t time_ns);
+
+void pawl_journal_summary(const pawl_journal *journal, const pawl_client_stats *stats,
+                          uint32_t slot, uint64_t frames);
+
+#endif

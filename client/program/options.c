@@ -1,0 +1,137 @@
+/* Declares pawl-client's options, and refuses those that contradict each other. */
+#include "client/program/options.h"
+
+#include "client/options/client_options.h"
+
+#include <pawl/draw.h>
+
+#include <string.h>
+
+enum {
+    SMALLEST_SIDE_PIXELS = 64,
+    LARGEST_SIDE_PIXELS = 8192 /* an 8K screen */
+};
+
+static const char *const EXCLUSIVE[][2] = {
+    {"script", "bot"},
+    {"spectate", "script"},
+    {"spectate", "bot"},
+    {"fps", "frame-ms"},
+};
+
+static bool read_side(const char *text, size_t length, uint32_t *pixels) {
+    char digits[8] = {0};
+    int64_t value = 0;
+    if (length >= sizeof digits) {
+        return false;
+    }
+    memcpy(digits, text, length);
+    const pawl_result result =
+        pawl_parse_i64(digits, SMALLEST_SIDE_PIXELS, LARGEST_SIDE_PIXELS, &value, NULL);
+    *pixels = (uint32_t)value;
+    return result == PAWL_OK;
+}
+
+static pawl_result parse_size(const char *text, void *target, pawl_error *error) {
+    pawl_window_size *size = target;
+    const char *cross = strpbrk(text, "xX");
+    if (cross == NULL || !read_side(text, (size_t)(cross - text), &size->width) ||
+        !read_side(cross + 1, strlen(cross + 1), &size->height)) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
+                         "expected a size such as 1280x720, from %d to %d a side, not \"%s\"",
+                         SMALLEST_SIDE_PIXELS, LARGEST_SIDE_PIXELS, text);
+    }
+    return PAWL_OK;
+}
+
+static void add_player_options(pawl_options *options, pawl_play_options *play) {
+    const pawl_option rows[] = {
+        pawl_option_positional("HOST:PORT", &play->client.address, false,
+                               "The server (default: 127.0.0.1:7777)"),
+        pawl_option_string("name", "NAME", &play->client.players[0].name, "The player's name"),
+        pawl_option_flag("spectate", &play->spectate, "Watch without taking a slot"),
+        pawl_option_string("script", "FILE", &play->script_path, "Take input from a script"),
+        pawl_option_flag("bot", &play->bot, "Let the game's bot play"),
+    };
+    pawl_options_add(options, "Player", rows, PAWL_COUNT(rows));
+}
+
+static void add_frame_options(pawl_options *options, pawl_play_options *play) {
+    const pawl_option rows[] = {
+        pawl_option_flag("headless", &play->headless, "Open no window, and need no display"),
+        pawl_option_custom("size", "WxH", parse_size, &play->size,
+                           "Of the window or the headless screenshot (default: 1280x720)"),
+        pawl_option_string("font", "FILE", &play->font_path,
+                           "A TrueType font (default: one of the system's)"),
+        pawl_option_custom("fps", "N", pawl_frame_times_parse_rate, &play->frame_times,
+                           "Frames a second (default: the display's rate; 60 when headless)"),
+        pawl_option_custom("frame-ms", "A,B,...", pawl_frame_times_parse_list, &play->frame_times,
+                           "A repeating list of frame times"),
+    };
+    pawl_options_add(options, "Frames", rows, PAWL_COUNT(rows));
+}
+
+static void add_limit_options(pawl_options *options, pawl_play_options *play) {
+    const pawl_option rows[] = {
+        pawl_option_seconds("seconds", "S", &play->limit_ns, 1, INT64_MAX / 2,
+                            "Leave after S seconds of play"),
+        pawl_option_u64("ticks", "N", &play->limit_ticks, 1, INT64_MAX,
+                        "Leave N confirmed ticks after joining"),
+        pawl_option_u64("frames", "N", &play->limit_frames, 1, INT64_MAX,
+                        "Leave after N frames of play"),
+    };
+    pawl_options_add(options, "When to stop", rows, PAWL_COUNT(rows));
+}
+
+static void add_file_options(pawl_options *options, pawl_play_options *play) {
+    const pawl_option rows[] = {
+        pawl_option_string("screenshot", "FILE", &play->screenshot_path,
+                           "Save the last frame as PNG, also when headless"),
+        pawl_option_string("hashes", "FILE", &play->hashes_path,
+                           "Write TICK HASH for each confirmed tick"),
+        pawl_option_string("trace", "FILE", &play->trace_path, "Write a JSON line for each frame"),
+    };
+    pawl_options_add(options, "Files", rows, PAWL_COUNT(rows));
+}
+
+static bool agree(const pawl_options *options, const pawl_log *log) {
+    for (uint32_t i = 0; i < PAWL_COUNT(EXCLUSIVE); i++) {
+        if (pawl_options_is_set(options, EXCLUSIVE[i][0]) &&
+            pawl_options_is_set(options, EXCLUSIVE[i][1])) {
+            pawl_log_error(log, "--%s and --%s cannot be used together", EXCLUSIVE[i][0],
+                           EXCLUSIVE[i][1]);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool pawl_play_options_parse(pawl_play_options *play, int argc, char *const *argv,
+                             int *exit_status) {
+    pawl_options options = {
+        .program = "pawl-client",
+        .summary = "Plays on a Pawl server, in a window or headless.\n"
+                   "In the window, F11 fills the screen and Escape leaves.",
+        .examples = "pawl-client 127.0.0.1:7777 --name Ada\n"
+                    "pawl-client --link rtt=150,jitter=30,loss=10\n"
+                    "pawl-client --headless --bot --seconds 10 --screenshot match.png\n"
+                    "pawl-client --headless --script taps.txt --ticks 600 --hashes hashes.txt",
+    };
+    *play = (pawl_play_options){.client = pawl_client_default_def(),
+                                .size = {PAWL_SCREEN_WIDTH, PAWL_SCREEN_HEIGHT}};
+    play->client.address = "127.0.0.1:7777";
+    add_player_options(&options, play);
+    pawl_client_options_add(&options, &play->client,
+                            "Most ticks of prediction; 0 is pure lockstep (default: 20)");
+    add_frame_options(&options, play);
+    add_limit_options(&options, play);
+    add_file_options(&options, play);
+    pawl_shared_options_add(&options, &play->shared);
+    if (!pawl_options_parse(&options, argc, argv, exit_status)) {
+        return false;
+    }
+    const pawl_log log = pawl_shared_log(&play->shared);
+    play->client.player_count = play->spectate ? 0 : 1;
+    *exit_status = PAWL_EXIT_USAGE;
+    return agree(&options, &log);
+}

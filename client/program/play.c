@@ -1,0 +1,146 @@
+/* The frame loop. Between frames it sleeps, and wakes to pass on input and serve the link. */
+#include "client/program/play.h"
+
+#include "client/program/signals.h"
+
+enum {
+    DEFAULT_FRAME_RATE = 60,
+    WINDOW_NAP_NS = 8000000,    /* half a usual tick: how long a key may wait in a slow frame */
+    HEADLESS_NAP_NS = 50000000, /* how long a signal may wait */
+    LINGER_SECONDS = 3
+};
+
+void pawl_play_on_event(void *user, const pawl_client_event *event) {
+    pawl_play *play = user;
+    if (event->kind == PAWL_CLIENT_JOINED && !play->has_joined) {
+        play->has_joined = true;
+        play->slot = event->slot;
+        play->join_ns = pawl_now_ns();
+        play->join_tick = event->tick;
+    }
+    pawl_journal_event(&play->journal, event);
+}
+
+static int64_t earlier(int64_t a_ns, int64_t b_ns) {
+    return a_ns < b_ns ? a_ns : b_ns;
+}
+
+static bool is_over(const pawl_client *client) {
+    const pawl_client_status status = pawl_client_get_status(client);
+    return status == PAWL_CLIENT_ENDED || status == PAWL_CLIENT_FAILED;
+}
+
+/* With vsync the display sets the pace. The pacer is a little faster, and only keeps the loop from
+ * spinning where vsync does not wait, as in a hidden window. */
+static pawl_frame_times choose_frame_times(const pawl_play *play) {
+    if (play->options->frame_times.count > 0) {
+        return play->options->frame_times;
+    }
+    if (play->options->headless) {
+        return pawl_frame_times_of_rate(DEFAULT_FRAME_RATE * 1000);
+    }
+    const uint32_t rate = pawl_window_refresh_rate(play->stage.window);
+    return pawl_frame_times_of_rate((int64_t)(rate > 0 ? rate : DEFAULT_FRAME_RATE) * 1030);
+}
+
+static void listen_to_user(pawl_play *play) {
+    pawl_window *window = play->stage.window;
+    if (pawl_signals_ask_to_stop() ||
+        (window != NULL && !pawl_window_poll(window, &play->pilot.bindings, play->stage.list))) {
+        play->wants_to_quit = true;
+    }
+}
+
+/* Ends with all input that is due in the latch. */
+static void sleep_until(pawl_play *play, int64_t until_ns) {
+    const int64_t nap_ns = play->options->headless ? HEADLESS_NAP_NS : WINDOW_NAP_NS;
+    for (;;) {
+        listen_to_user(play);
+        const int64_t now_ns = pawl_now_ns();
+        const int64_t script_ns = pawl_pilot_play(&play->pilot, now_ns);
+        if (now_ns >= until_ns || play->wants_to_quit) {
+            return;
+        }
+        pawl_client_wait(play->client, earlier(earlier(until_ns, script_ns), now_ns + nap_ns));
+    }
+}
+
+static void show(pawl_play *play, pawl_client_status status, int64_t now_ns) {
+    pawl_stage_compose(&play->stage, play->client, status, now_ns);
+    if (play->stage.window != NULL) {
+        pawl_window_show(play->stage.window, play->stage.list);
+    }
+}
+
+static pawl_result run_frame(pawl_play *play, int64_t now_ns, pawl_error *error) {
+    pawl_client_update(play->client, now_ns);
+    if (play->has_joined && play->pilot.client == NULL) {
+        const pawl_result result =
+            pawl_pilot_take_control(&play->pilot, play->client, play->join_ns, error);
+        if (result != PAWL_OK) {
+            return result;
+        }
+    }
+    /* The last frame of a match shows the match, for the screenshot. */
+    const pawl_client_status status = pawl_client_get_status(play->client);
+    show(play, status == PAWL_CLIENT_ENDED ? PAWL_CLIENT_PLAYING : status, now_ns);
+    if (play->has_joined) {
+        if (play->frames == 0) {
+            play->first_frame_ns = now_ns;
+        }
+        pawl_journal_frame(&play->journal, play->client, play->stage.list, play->frames++,
+                           now_ns - play->first_frame_ns);
+    }
+    return PAWL_OK;
+}
+
+/* Connecting has its own timeout. A match that never starts is bounded by --seconds too. */
+static bool has_reached_limit(const pawl_play *play, int64_t start_ns, int64_t now_ns) {
+    const pawl_play_options *options = play->options;
+    if (pawl_client_get_status(play->client) == PAWL_CLIENT_CONNECTING) {
+        return false;
+    }
+    const int64_t elapsed_ns = now_ns - (play->has_joined ? play->join_ns : start_ns);
+    const uint64_t tick = pawl_client_get_stats(play->client)->confirmed_tick;
+    return (options->limit_ns > 0 && elapsed_ns >= options->limit_ns) ||
+           (options->limit_frames > 0 && play->frames >= options->limit_frames) ||
+           (options->limit_ticks > 0 && play->has_joined && tick >= play->join_tick &&
+            tick - play->join_tick >= options->limit_ticks);
+}
+
+pawl_result pawl_play_run(pawl_play *play, pawl_error *error) {
+    int64_t connected_ns = pawl_now_ns();
+    play->pacer = (pawl_pacer){.times = choose_frame_times(play), .due_ns = connected_ns};
+    for (;;) {
+        const int64_t now_ns = pawl_now_ns();
+        if (pawl_client_get_status(play->client) == PAWL_CLIENT_CONNECTING) {
+            connected_ns = now_ns;
+        }
+        const pawl_result result = run_frame(play, now_ns, error);
+        if (result != PAWL_OK || play->wants_to_quit || is_over(play->client) ||
+            has_reached_limit(play, connected_ns, now_ns)) {
+            return result;
+        }
+        sleep_until(play, pawl_pacer_next(&play->pacer, pawl_now_ns()));
+    }
+}
+
+void pawl_play_leave(pawl_play *play) {
+    if (!is_over(play->client)) {
+        pawl_client_leave(play->client);
+        pawl_client_update(play->client, pawl_now_ns());
+    }
+    while (!is_over(play->client)) {
+        pawl_client_wait(play->client, pawl_now_ns() + WINDOW_NAP_NS);
+        pawl_client_update(play->client, pawl_now_ns());
+    }
+}
+
+void pawl_play_linger(pawl_play *play) {
+    const int64_t end_ns = pawl_now_ns() + LINGER_SECONDS * PAWL_SECOND_NS;
+    while (!play->options->headless && !play->wants_to_quit && pawl_now_ns() < end_ns) {
+        pawl_client_update(play->client, pawl_now_ns());
+        show(play, pawl_client_get_status(play->client), 0);
+        sleep_until(play, pawl_now_ns() + HEADLESS_NAP_NS);
+    }
+}

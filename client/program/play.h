@@ -1,0 +1,40 @@
+/* One run of pawl-client. */
+#ifndef PAWL_PROGRAM_PLAY_H
+#define PAWL_PROGRAM_PLAY_H
+
+#include "client/program/journal.h"
+#include "client/program/pilot.h"
+#include "client/program/stage.h"
+
+/* All times are on pawl_now_ns's clock. */
+typedef struct pawl_play {
+    const pawl_play_options *options;
+    pawl_game_library *library;
+    pawl_pilot pilot;
+    pawl_journal journal;
+    pawl_stage stage;
+    pawl_client *client;
+    pawl_pacer pacer;
+
+    bool has_joined;
+    bool wants_to_quit;
+    uint32_t slot;
+    int64_t join_ns;
+    uint64_t join_tick;
+    int64_t first_frame_ns;
+    uint64_t frames; /* since the join */
+} pawl_play;
+
+/* For pawl_client_def, with the play as its `user`. */
+void pawl_play_on_event(void *user, const pawl_client_event *event);
+
+/* Runs frames until it is time to stop. It fails only for a cause on this machine. */
+pawl_result pawl_play_run(pawl_play *play, pawl_error *error);
+
+/* Leaves the match, once all that was pressed has arrived. */
+void pawl_play_leave(pawl_play *play);
+
+/* Keeps a window up for a moment, so that the player can read why it is closing. */
+void pawl_play_linger(pawl_play *play);
+
+#endif

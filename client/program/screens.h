@@ -1,0 +1,18 @@
+/* What the window says about the connection. */
+#ifndef PAWL_PROGRAM_SCREENS_H
+#define PAWL_PROGRAM_SCREENS_H
+
+#include <pawl/client.h>
+#include <pawl/draw.h>
+
+typedef struct pawl_screen {
+    pawl_client_status status;
+    const char *address;
+    const pawl_error *error; /* why it failed */
+    int64_t time_ns;         /* turns the wheel */
+} pawl_screen;
+
+/* Adds a notice over whatever is in the list, unless the client is simply playing. */
+void pawl_screen_draw(const pawl_screen *screen, pawl_draw_list *list);
+
+#endif

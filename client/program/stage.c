@@ -1,0 +1,111 @@
+/* Opens as much of the window as the options need, and composes frames. */
+#include "client/program/stage.h"
+
+#include "client/program/screens.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static pawl_result open_window(pawl_stage *stage, pawl_error *error) {
+    const pawl_play_options *options = stage->options;
+    pawl_result result = pawl_font_create(options->font_path, &stage->font, error);
+    if (result != PAWL_OK) {
+        return result;
+    }
+    const pawl_window_def def = {
+        .title = "Pawl",
+        .font = stage->font,
+        .width = options->size.width,
+        .height = options->size.height,
+        .headless = options->headless,
+        .vsync = options->frame_times.count == 0,
+    };
+    result = pawl_window_create(&def, &stage->window, error);
+    if (result == PAWL_OK && pawl_font_is_built_in(stage->font)) {
+        const pawl_log log = pawl_shared_log(&options->shared);
+        pawl_log_warning(&log, "found no font, so text is blocky: install DejaVu, or use --font");
+    }
+    return result;
+}
+
+/* Better to hear of a wrong path before the match than after it. */
+static pawl_result check_writable(const char *path, pawl_error *error) {
+    FILE *file = fopen(path, "ab");
+    if (file == NULL || fclose(file) != 0) {
+        return pawl_fail(error, PAWL_ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+    }
+    return PAWL_OK;
+}
+
+pawl_result pawl_stage_open(pawl_stage *stage, const pawl_play_options *options,
+                            pawl_error *error) {
+    const bool needs_pixels = !options->headless || options->screenshot_path != NULL;
+    *stage = (pawl_stage){.options = options};
+    if (!needs_pixels && options->trace_path == NULL) {
+        return PAWL_OK;
+    }
+    stage->list = pawl_draw_list_create();
+    if (stage->list == NULL) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for the draw list");
+    }
+    const pawl_result result = needs_pixels ? open_window(stage, error) : PAWL_OK;
+    if (result != PAWL_OK || options->screenshot_path == NULL) {
+        return result;
+    }
+    return check_writable(options->screenshot_path, error);
+}
+
+void pawl_stage_close(pawl_stage *stage) {
+    pawl_window_destroy(stage->window);
+    pawl_font_destroy(stage->font);
+    pawl_draw_list_destroy(stage->list);
+    free(stage->draw_memory);
+    *stage = (pawl_stage){0};
+}
+
+/* For a game that does not draw: a mark for each pose, and the tick. */
+static void draw_poses(const pawl_game *game, const pawl_view *view, pawl_draw_list *list) {
+    const pawl_color color = pawl_rgba(0x93A1C4, 1);
+    for (uint32_t i = 0; i < view->pose_count; i++) {
+        pawl_draw_box(list, pawl_point_at(view->poses[i].x, view->poses[i].y),
+                      pawl_point_at(0.25F, 0.25F), view->poses[i].angle, 0, 0.05F, color);
+    }
+    list->space = PAWL_SPACE_TOP;
+    pawl_draw_text(list, pawl_point_at(0, -30), 18, PAWL_ALIGN_CENTER, color,
+                   "%s does not draw itself. Tick %llu", game->name,
+                   (unsigned long long)pawl_state_tick(view->current));
+}
+
+static void draw_game(pawl_stage *stage, const pawl_game *game, const pawl_view *view) {
+    if (game->draw != NULL && stage->draw_memory == NULL) {
+        stage->draw_memory = calloc(1, (size_t)game->draw_memory_bytes + 1);
+    }
+    if (game->draw != NULL && stage->draw_memory != NULL) {
+        game->draw(view, stage->draw_memory, stage->list);
+    } else {
+        draw_poses(game, view, stage->list);
+    }
+}
+
+void pawl_stage_compose(pawl_stage *stage, const pawl_client *client, pawl_client_status status,
+                        int64_t time_ns) {
+    if (stage->list == NULL) {
+        return;
+    }
+    const pawl_view *view = pawl_client_view(client);
+    const pawl_screen screen = {status, stage->options->client.address, pawl_client_error(client),
+                                time_ns};
+    pawl_draw_list_clear(stage->list, stage->window != NULL
+                                          ? pawl_window_screen_size(stage->window)
+                                          : pawl_point_at(PAWL_SCREEN_WIDTH, PAWL_SCREEN_HEIGHT));
+    if (view != NULL) {
+        draw_game(stage, pawl_client_game(client), view);
+    }
+    pawl_screen_draw(&screen, stage->list);
+}
+
+pawl_result pawl_stage_save_screenshot(pawl_stage *stage, pawl_error *error) {
+    const char *path = stage->options->screenshot_path;
+    return path != NULL ? pawl_window_save_png(stage->window, stage->list, path, error) : PAWL_OK;
+}

@@ -1,0 +1,27 @@
+/* The picture's side of pawl-client: the game draws, and the window shows it. */
+#ifndef PAWL_PROGRAM_STAGE_H
+#define PAWL_PROGRAM_STAGE_H
+
+#include "client/program/options.h"
+#include "client/window/window.h"
+
+typedef struct pawl_stage {
+    const pawl_play_options *options;
+    pawl_font *font;
+    pawl_window *window;  /* NULL if there is no need of pixels */
+    pawl_draw_list *list; /* NULL if nobody looks at frames at all */
+    void *draw_memory;
+} pawl_stage;
+
+/* Close it even if this fails. */
+pawl_result pawl_stage_open(pawl_stage *stage, const pawl_play_options *options, pawl_error *error);
+void pawl_stage_close(pawl_stage *stage);
+
+/* Fills the list with the game, and with a notice that fits `status`. */
+void pawl_stage_compose(pawl_stage *stage, const pawl_client *client, pawl_client_status status,
+                        int64_t time_ns);
+
+/* Does nothing without --screenshot. */
+pawl_result pawl_stage_save_screenshot(pawl_stage *stage, pawl_error *error);
+
+#endif

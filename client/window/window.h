@@ -1,0 +1,37 @@
+/* Where frames are shown: a window with keyboard and mouse, or only a picture in memory. */
+#ifndef PAWL_WINDOW_WINDOW_H
+#define PAWL_WINDOW_WINDOW_H
+
+#include "client/window/bindings.h"
+#include "client/window/font.h"
+
+typedef struct pawl_window pawl_window;
+
+typedef struct pawl_window_def {
+    const char *title;
+    pawl_font *font; /* must outlive the window */
+    uint32_t width;
+    uint32_t height;
+    bool headless; /* shows nothing and has no input, but can save a screenshot */
+    bool vsync;
+} pawl_window_def;
+
+pawl_result pawl_window_create(const pawl_window_def *def, pawl_window **window, pawl_error *error);
+void pawl_window_destroy(pawl_window *window);
+
+/* Passes keys and mouse to the bindings. `shown` is the frame that the player is aiming in. Returns
+ * false if the player has asked to quit. */
+bool pawl_window_poll(pawl_window *window, pawl_bindings *bindings, const pawl_draw_list *shown);
+
+/* In screen units, for pawl_draw_list_clear. */
+pawl_point pawl_window_screen_size(pawl_window *window);
+
+/* Of the display that the window is on; 0 if unknown. */
+uint32_t pawl_window_refresh_rate(const pawl_window *window);
+
+void pawl_window_show(pawl_window *window, const pawl_draw_list *list);
+
+pawl_result pawl_window_save_png(pawl_window *window, const pawl_draw_list *list, const char *path,
+                                 pawl_error *error);
+
+#endif

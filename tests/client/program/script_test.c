@@ -1,0 +1,98 @@
+/* Scripts, as people really write them. */
+#include "client/program/script.h"
+#include "tests/client/heard.h"
+
+#include <criterion/criterion.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const pawl_button_def BUTTONS[] = {{"fire", NULL}, {"dash", NULL}};
+static const pawl_axis_def AXES[] = {{"move_x", NULL, PAWL_AXIS_ABSOLUTE},
+                                     {"aim", NULL, PAWL_AXIS_ANGLE},
+                                     {"look", NULL, PAWL_AXIS_RELATIVE}};
+static const pawl_game GAME = {
+    .name = "toy", .button_count = 2, .buttons = BUTTONS, .axis_count = 3, .axes = AXES};
+
+typedef struct loaded {
+    char path[32];
+    pawl_script *script;
+    pawl_error error;
+} loaded;
+
+static pawl_result load(loaded *file, const char *text) {
+    *file = (loaded){.path = "/tmp/pawl-script-XXXXXX"};
+    const int descriptor = mkstemp(file->path);
+    cr_assert_eq(write(descriptor, text, strlen(text)), (ssize_t)strlen(text));
+    close(descriptor);
+    const pawl_result result = pawl_script_load(file->path, &file->script, &file->error);
+    unlink(file->path);
+    return result != PAWL_OK ? result : pawl_script_bind(file->script, &GAME, &file->error);
+}
+
+static void expect_played(const char *text, const char *expected) {
+    loaded file;
+    heard log;
+    cr_assert_eq(load(&file, text), PAWL_OK, "%s", file.error.message);
+    pawl_script_play(file.script, INT64_MAX, heard_controls(&log));
+    cr_expect_str_eq(log.text, expected);
+    pawl_script_destroy(file.script);
+}
+
+Test(script, plays_each_action_once_when_it_is_due) {
+    loaded file;
+    heard log;
+    const pawl_controls controls = heard_controls(&log);
+    cr_assert_eq(load(&file, "100 press fire\n100.5 release fire\n"), PAWL_OK);
+    pawl_script_play(file.script, 99999999, controls);
+    cr_assert_str_eq(log.text, "");
+    pawl_script_play(file.script, 100000000, controls);
+    cr_assert_eq(pawl_script_next_ns(file.script), 100500000);
+    pawl_script_play(file.script, 200000000, controls);
+    pawl_script_play(file.script, 300000000, controls);
+    cr_assert_str_eq(log.text, "+0 -0 ");
+    cr_assert_eq(pawl_script_next_ns(file.script), INT64_MAX);
+    pawl_script_destroy(file.script);
+}
+
+Test(script, takes_any_line_end_mark_case_and_spacing) {
+    expect_played("\xEF\xBB\xBF# a tap\r\n\r\n  1\tPRESS\tDash # why\r\n2 Release  DASH", "+1 -1 ");
+    expect_played("", "");
+}
+
+Test(script, orders_by_time_and_then_by_line) {
+    expect_played("9 press dash\n5 press fire\n5 release fire\n5 press fire\n", "+0 -0 +0 +1 ");
+}
+
+Test(script, scales_values_by_the_kind_of_axis) {
+    expect_played("0 axis move_x 1.0\n0 axis move_x -.5\n0 axis aim 0.5\n0 axis aim 1\n"
+                  "0 axis look -40000",
+                  "0=32767 0=-16384 1=16384 1=-32768 2=-40000 ");
+}
+
+Test(script, a_mistake_names_its_file_line_and_cause) {
+    const char *const cases[][2] = {
+        {"soon press fire", "\"soon\""},
+        {"-1 press fire", "\"-1\""},
+        {"99999999999999999999 press fire", "a time"},
+        {"5", "after the time"},
+        {"5 push fire", "\"push\""},
+        {"5 press", "name of a button"},
+        {"5 press fire twice", "\"twice\""},
+        {"5 press jump", "no button \"jump\"; it has fire, dash"},
+        {"5 axis fire 1", "no axis \"fire\""},
+        {"5 axis move_x", "needs a value"},
+        {"5 axis move_x nan", "\"nan\""},
+        {"5 axis move_x 1.01", "from -1 to 1"},
+    };
+    for (uint32_t i = 0; i < PAWL_COUNT(cases); i++) {
+        char text[128];
+        char place[64];
+        loaded file;
+        (void)snprintf(text, sizeof text, "# fine\n9 press fire\n%s\n", cases[i][0]);
+        cr_assert_eq(load(&file, text), PAWL_ERROR_MALFORMED, "%s", cases[i][0]);
+        (void)snprintf(place, sizeof place, "%s:3: ", file.path);
+        const char *message = file.error.message;
+        cr_expect(strstr(message, place) == message && strstr(message, cases[i][1]), "%s", message);
+        pawl_script_destroy(file.script);
+    }
+}

@@ -1,0 +1,1 @@
+pawl_add_tests(client_view FOLDERS . LIBRARIES Pawl::client)

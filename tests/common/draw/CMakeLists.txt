@@ -1,0 +1,1 @@
+pawl_add_tests(draw FOLDERS . LIBRARIES Pawl::sim)
