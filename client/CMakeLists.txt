@@ -5,4 +5,5 @@ pawl_add_library(client FOLDERS api session view link
 if(PAWL_BUILD_PROGRAMS)
   pawl_add_library(client_options FOLDERS options PUBLIC Pawl::client Pawl::cli)
   pawl_add_library(window FOLDERS window PUBLIC Pawl::sim PkgConfig::SDL)
+  pawl_add_program(pawl-replay FOLDERS replay LIBRARIES Pawl::proto Pawl::cli m)
 endif()
