@@ -173,8 +173,8 @@ static void print_ending(const survey *match, const pawl_replay_walk *walk) {
            last->tick, match->seconds);
     printf("hash       %016" PRIx64 "\n", last->hash);
     if (pawl_replay_walk_is_complete(walk)) {
-        printf("ending     %s%s%s\n", reason_name(walk), last->text[0] == '\0' ? "" : ": ",
-               last->text);
+        printf("ending     complete (%s%s%s)\n", reason_name(walk),
+               last->text[0] == '\0' ? "" : ": ", last->text);
     } else {
         printf("ending     incomplete: the file %s after tick %" PRIu64 "\n",
                walk->result == PAWL_OK ? "stops" : "cannot be read", last->tick);

@@ -83,5 +83,8 @@ pawl_result pawl_replay_writer_drain(pawl_replay_writer *writer, FILE *file, paw
         result = write_block(block, file, error);
         pawl_replay_block_destroy(block);
     }
+    if (result != PAWL_OK) {
+        pawl_replay_writer_abandon(writer);
+    }
     return result;
 }

@@ -13,4 +13,7 @@ struct pawl_replay_block {
     pawl_buffer sealed;
 };
 
+/* For when a block was lost: drops those that wait and refuses more, so that no gap follows. */
+void pawl_replay_writer_abandon(pawl_replay_writer *writer);
+
 #endif

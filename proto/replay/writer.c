@@ -97,15 +97,19 @@ pawl_result pawl_replay_writer_create(const pawl_sim *sim, pawl_replay_writer **
     return result;
 }
 
-void pawl_replay_writer_destroy(pawl_replay_writer *writer) {
-    if (writer == NULL) {
-        return;
-    }
+void pawl_replay_writer_abandon(pawl_replay_writer *writer) {
     while (writer->first != NULL) {
         pawl_replay_block_destroy(pawl_replay_writer_take(writer));
     }
     pawl_buffer_free(&writer->records);
-    free(writer);
+    writer->is_closed = true;
+}
+
+void pawl_replay_writer_destroy(pawl_replay_writer *writer) {
+    if (writer != NULL) {
+        pawl_replay_writer_abandon(writer);
+        free(writer);
+    }
 }
 
 static pawl_result append_record(pawl_replay_writer *writer, pawl_bytes record, uint64_t tick,

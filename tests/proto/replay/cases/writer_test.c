@@ -97,9 +97,13 @@ Test(replay_writer, makes_any_ending_text_readable) {
     pawl_replay_close(reader);
 }
 
-Test(replay_writer, reports_a_file_that_is_full) {
+Test(replay_writer, stops_at_a_file_that_is_full) {
+    cr_assert_eq(add_tick(), PAWL_OK);
+    cr_assert_eq(pawl_replay_writer_flush(writer, NULL), PAWL_OK);
     uint8_t storage[16];
     FILE *file = fmemopen(storage, sizeof storage, "wb");
     cr_assert_eq(pawl_replay_writer_drain(writer, file, NULL), PAWL_ERROR_SYSTEM);
+    cr_assert_eq(add_tick(), PAWL_ERROR_NOT_READY);
+    cr_assert_eq(take_blocks(), 0);
     fclose(file);
 }
