@@ -52,8 +52,9 @@ static pawl_result read_verb(char **line, action *next, pawl_error *error) {
         return pawl_fail(error, PAWL_ERROR_MALFORMED,
                          "expected press, release or axis after the time");
     }
-    for (next->verb = 0; next->verb < VERB_COUNT; next->verb++) {
-        if (strcasecmp(word, VERBS[next->verb]) == 0) {
+    for (uint32_t i = 0; i < VERB_COUNT; i++) {
+        if (strcasecmp(word, VERBS[i]) == 0) {
+            next->verb = i;
             return PAWL_OK;
         }
     }

@@ -32,9 +32,19 @@ static bool is_invisible_by_accident(void) {
            (strcmp(driver, "offscreen") == 0 || strcmp(driver, "dummy") == 0);
 }
 
+/* Wayland's library prints a complaint of its own if it is tried where it cannot run. */
+static void avoid_absent_wayland(void) {
+#ifdef __linux__
+    if (SDL_getenv("XDG_RUNTIME_DIR") == NULL && SDL_getenv("WAYLAND_DISPLAY") == NULL) {
+        SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, "x11", SDL_HINT_DEFAULT);
+    }
+#endif
+}
+
 static pawl_result open_window(pawl_window *window, const pawl_window_def *def, pawl_error *error) {
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+    avoid_absent_wayland();
     window->has_video = true;
     if (SDL_Init(SDL_INIT_VIDEO) != 0 || is_invisible_by_accident()) {
         return pawl_fail(error, PAWL_ERROR_SYSTEM,
