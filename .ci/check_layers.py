@@ -25,6 +25,7 @@ PROGRAM_FOLDERS = (
     "common/cli/",
     "server/program/",
     "client/options/",
+    "client/program/",
     "client/window/",
     "client/bot/",
     "client/replay/",

@@ -9,6 +9,18 @@ endif()
 
 if(PAWL_BUILD_PROGRAMS OR PAWL_BUILD_TESTS)
   pawl_add_library(games FOLDERS games PUBLIC Pawl::sim PRIVATE m)
+
+  # Each built-in game is a shared object too: games/NAME/NAME.h declares pawl_NAME_game.
+  file(GLOB names RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/games CONFIGURE_DEPENDS games/*)
+  foreach(name IN LISTS names)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/games/${name}/${name}.h)
+      pawl_sources(sources games/${name})
+      pawl_add_game(${name} TABLE pawl_${name}_game SOURCES ${sources} LIBRARIES m)
+      pawl_configure_target(${name}_game)
+      list(APPEND game_objects ${name}_game)
+    endif()
+  endforeach()
+  add_custom_target(built_in_game_objects DEPENDS ${game_objects})
 endif()
 if(PAWL_BUILD_PROGRAMS)
   pawl_add_library(cli FOLDERS cli

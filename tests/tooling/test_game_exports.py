@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+GAMES = Path(__file__).parents[2] / "common" / "games"
+BUILT_IN = sorted(path.name for path in GAMES.iterdir() if path.is_dir())
+
 
 def dynamic_symbols(game, which):
     path = Path(os.environ["PAWL_GAME_DIR"], f"{game}.so")
@@ -13,7 +16,7 @@ def dynamic_symbols(game, which):
     return [line.split()[-1] for line in listing.splitlines()]
 
 
-@pytest.mark.parametrize("game", ["tally"])
+@pytest.mark.parametrize("game", ["tally", *BUILT_IN])
 def test_a_game_exports_its_table_and_takes_no_simulation_from_its_host(game):
     assert dynamic_symbols(game, "--defined-only") == ["pawl_game_table"]
     imports = dynamic_symbols(game, "--undefined-only")

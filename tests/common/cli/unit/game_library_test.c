@@ -1,10 +1,12 @@
 /* Games are found by name, and a loaded one plays as its linked-in twin does. */
 #include "common/cli/game_library.h"
+#include "common/games/catalog.h"
 #include "tests/support/tally_game.h"
 
 #include <criterion/criterion.h>
 #include <pawl/sim.h>
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -69,6 +71,11 @@ Test(game_library, a_loaded_game_gives_the_hashes_of_the_linked_one) {
     pawl_sim *sim = expect_twins(&tally_game, select_game(library, GAME_DIR "/tally.so"));
     cr_expect_eq(tally_slot_of(pawl_sim_state(sim), 0)->presses[TALLY_FIRE], TICKS / 10);
     pawl_sim_destroy(sim);
+    for (const pawl_game *const *game = pawl_built_in_games; *game != NULL; game++) {
+        char path[sizeof GAME_DIR "/.so" + PAWL_NAME_BYTES];
+        snprintf(path, sizeof path, GAME_DIR "/%s.so", (*game)->name);
+        pawl_sim_destroy(expect_twins(*game, select_game(library, path)));
+    }
     pawl_game_library_destroy(library);
 }
 
