@@ -30,13 +30,19 @@ int64_t pawl_quality_retry_ns(const pawl_quality *quality) {
                : first_retry_ns;
 }
 
+void pawl_quality_write_empty_report(pawl_quality *quality, const pawl_cipher *cipher,
+                                     pawl_buffer *payload, int64_t now_ns) {
+    quality->sent_us[cipher->next_sequence % PAWL_TIMED_PACKETS] = wrapped_us(now_ns);
+    pawl_pack_array(payload, 0);
+}
+
 void pawl_quality_write_report(pawl_quality *quality, const pawl_cipher *cipher,
                                pawl_buffer *payload, int64_t now_ns) {
-    quality->sent_us[cipher->next_sequence % PAWL_TIMED_PACKETS] = wrapped_us(now_ns);
     if (cipher->expected_sequence == 0) {
-        pawl_pack_array(payload, 0);
+        pawl_quality_write_empty_report(quality, cipher, payload, now_ns);
         return;
     }
+    quality->sent_us[cipher->next_sequence % PAWL_TIMED_PACKETS] = wrapped_us(now_ns);
     const int64_t hold = (now_ns - quality->newest_arrival_ns) / PAWL_WIRE_TIME_NS;
     pawl_pack_array(payload, 3);
     pawl_pack_unsigned(payload, (cipher->expected_sequence - 1) & UINT16_MAX);

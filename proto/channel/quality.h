@@ -28,6 +28,10 @@ typedef struct pawl_quality {
 void pawl_quality_write_report(pawl_quality *quality, const pawl_cipher *cipher,
                                pawl_buffer *payload, int64_t now_ns);
 
+/* The same in one byte, saying nothing. */
+void pawl_quality_write_empty_report(pawl_quality *quality, const pawl_cipher *cipher,
+                                     pawl_buffer *payload, int64_t now_ns);
+
 /* Takes in the report of the packet `sequence`, which `cipher` has just opened. */
 void pawl_quality_read_report(pawl_quality *quality, const pawl_cipher *cipher, uint64_t sequence,
                               pawl_fields report, int64_t now_ns);

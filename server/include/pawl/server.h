@@ -53,6 +53,9 @@ typedef struct pawl_server_def {
     const pawl_match_header *match;
     bool is_seed_fixed; /* false gives each match a random seed instead */
 
+    /* A snapshot of such a match, from which each match goes on; no bytes to start at tick 0. */
+    pawl_bytes start_state;
+
     uint32_t min_players;     /* that start a match: 1 */
     uint32_t max_rooms;       /* at once: 64 */
     uint32_t max_connections; /* at once: 4096 */

@@ -1,0 +1,76 @@
+/* How a connection ends: by a goodbye, a refusal or silence. */
+#include "server/core/core.h"
+
+#include <stdlib.h>
+
+/* For which the reason is repeated, in case it was lost. */
+static const int64_t closing_ns = PAWL_SECOND_NS;
+
+static void leave_venue(pawl_connection *connection, bool keeps_seat, int64_t now_ns) {
+    pawl_venue *venue = connection->venue;
+    pawl_seat *seat = connection->seat;
+    if (venue == NULL) {
+        return;
+    }
+    pawl_venue_remove_member(connection);
+    if (seat != NULL && keeps_seat) {
+        pawl_seat_drop(seat, now_ns);
+    } else if (seat != NULL) {
+        pawl_room_remove_seat(&venue->room, seat);
+    }
+    if (venue->members == NULL) {
+        pawl_server_sweep_by(connection->server, now_ns);
+    }
+}
+
+void pawl_connection_close(pawl_connection *connection, const pawl_error *reason, int64_t now_ns) {
+    if (connection->phase == PAWL_CONNECTION_CLOSING) {
+        return;
+    }
+    leave_venue(connection, reason->result == PAWL_ERROR_UNREACHABLE, now_ns);
+    pawl_reliable_sender_free(&connection->channel.sender);
+    connection->phase = PAWL_CONNECTION_CLOSING;
+    connection->deadline_ns = now_ns + closing_ns;
+    connection->close_reason = *reason;
+    pawl_connection_send_close(connection, now_ns);
+}
+
+void pawl_connection_refuse(pawl_connection *connection, const pawl_error *reason, int64_t now_ns) {
+    if (connection->phase != PAWL_CONNECTION_CLOSING) {
+        pawl_server_emit(connection->server, &(pawl_server_event){.kind = PAWL_SERVER_REFUSED,
+                                                                  .address = &connection->address,
+                                                                  .text = reason->message});
+        pawl_connection_close(connection, reason, now_ns);
+    }
+}
+
+void pawl_connection_destroy(pawl_connection *connection) {
+    pawl_server *server = connection->server;
+    if (connection->venue != NULL) {
+        pawl_venue_remove_member(connection);
+    }
+    server->connections[connection->channel.cipher.keys.id % PAWL_MAX_CONNECTIONS] = NULL;
+    while (server->connection_end > 0 && server->connections[server->connection_end - 1] == NULL) {
+        server->connection_end--;
+    }
+    server->stats.connections--;
+    pawl_channel_free(&connection->channel);
+    free(connection);
+}
+
+void pawl_connection_sweep(pawl_connection *connection, int64_t now_ns) {
+    const pawl_channel *channel = &connection->channel;
+    if (connection->phase != PAWL_CONNECTION_MEMBER) {
+        if (now_ns >= connection->deadline_ns) {
+            pawl_connection_destroy(connection);
+        }
+    } else if (now_ns - channel->last_received_ns >= PAWL_SILENCE_NS) {
+        pawl_connection_close(
+            connection, &(pawl_error){PAWL_ERROR_UNREACHABLE, "the server heard nothing from us"},
+            now_ns);
+    } else if (now_ns - channel->last_sent_ns >= PAWL_HEARTBEAT_NS) {
+        pawl_connection_send(connection, PAWL_SEND_LIVE, now_ns);
+    } else if (pawl_connection_has_paced_work(connection)) {
+        pawl_connection_send(connection, PAWL_SEND_WHAT_WAITS, now_ns);
+    }
+}

@@ -1,0 +1,182 @@
+/* The parts of a server, and how they call each other. */
+#ifndef PAWL_SERVER_CORE_H
+#define PAWL_SERVER_CORE_H
+
+#include "proto/channel/channel.h"
+#include "proto/packet/handshake.h"
+#include "server/room/room.h"
+
+#include <pawl/server.h>
+
+enum {
+    PAWL_MAX_CONNECTIONS = 1 << 16, /* an id's low half is its index, and its high half random */
+    PAWL_MAX_ROOMS = 1 << 16
+};
+
+/* For a state: whichever is newest. */
+#define PAWL_NEWEST_TICK UINT64_MAX
+
+typedef struct pawl_venue pawl_venue;
+
+typedef enum pawl_connection_phase {
+    PAWL_CONNECTION_OPENING, /* has keys, and has not asked to join */
+    PAWL_CONNECTION_MEMBER,
+    PAWL_CONNECTION_CLOSING /* answers every packet with the reason, until its deadline */
+} pawl_connection_phase;
+
+typedef enum pawl_state_need {
+    PAWL_NEEDS_NO_STATE,
+    PAWL_NEEDS_STATE,
+    PAWL_NEEDS_RUNNING_JOB
+} pawl_state_need;
+
+typedef struct pawl_connection {
+    pawl_server *server;
+    pawl_address address;
+    pawl_connection_phase phase;
+    int64_t deadline_ns; /* of opening or closing */
+    pawl_venue *venue;
+    pawl_seat *seat; /* NULL for a spectator */
+    struct pawl_connection *next_member;
+
+    uint64_t next_live_tick;
+    uint64_t repeat_tick; /* the next record that was asked for again, up to `repeat_end_tick` */
+    uint64_t repeat_end_tick;
+    int64_t next_repeat_ns; /* before which a request for many records is an echo of the last */
+    uint64_t expired_reported;
+
+    pawl_state_need state_need;
+    uint64_t state_tick;
+    int64_t next_state_ns;
+
+    pawl_channel channel;
+
+    pawl_address challenged_address;
+    uint32_t challenge;
+    uint8_t hello_key[PAWL_KEY_BYTES]; /* to answer a repeated hello with the same reply */
+    uint8_t reply[PAWL_NOISE_REPLY_BYTES];
+    pawl_error close_reason;
+} pawl_connection;
+
+typedef enum pawl_venue_phase {
+    PAWL_VENUE_WAITING, /* for enough players */
+    PAWL_VENUE_RUNNING,
+    PAWL_VENUE_ENDING /* until the members have the last records */
+} pawl_venue_phase;
+
+/* A room and the connections that are in it. */
+struct pawl_venue {
+    pawl_server *server;
+    uint32_t index;
+    pawl_venue_phase phase;
+    int64_t deadline_ns; /* of the next tick, or of ending */
+    bool is_stalled;
+    pawl_end_reason end_reason;
+    pawl_connection *members;
+    uint32_t spectator_count;
+    pawl_job *job; /* one at a time */
+    pawl_room room;
+};
+
+struct pawl_server {
+    pawl_server_def def;
+    pawl_match_header match;
+    pawl_buffer start_state;
+    pawl_key_pair keys;
+    uint8_t cookie_secret[PAWL_KEY_BYTES];
+    bool is_stopping;
+    uint64_t open_match_count; /* waiting or running */
+    int64_t next_sweep_ns;
+    pawl_connection **connections;
+    uint32_t connection_end; /* none is at or past this index */
+    pawl_venue **venues;
+    uint32_t venue_end;
+    pawl_server_stats stats;
+    pawl_unpacker unpacker;
+    pawl_draft draft;
+};
+
+/* ---- server.c ---- */
+
+void pawl_server_send(pawl_server *server, const pawl_address *to, pawl_bytes datagram);
+void pawl_server_emit(pawl_server *server, const pawl_server_event *event);
+void pawl_server_sweep_by(pawl_server *server, int64_t time_ns);
+
+/* ---- door.c ---- */
+
+/* Returns false if the datagram is no hello, or cannot be answered. */
+bool pawl_door_answer(pawl_server *server, const pawl_address *from, pawl_bytes datagram,
+                      int64_t now_ns);
+
+/* ---- connection.c ---- */
+
+/* Tells the client why. After PAWL_ERROR_UNREACHABLE its seat is kept, and else given up. */
+void pawl_connection_close(pawl_connection *connection, const pawl_error *reason, int64_t now_ns);
+
+/* Closes it, and tells the operator. */
+void pawl_connection_refuse(pawl_connection *connection, const pawl_error *reason, int64_t now_ns);
+
+void pawl_connection_destroy(pawl_connection *connection);
+
+/* Timeouts, heartbeats and paced work. May destroy the connection. */
+void pawl_connection_sweep(pawl_connection *connection, int64_t now_ns);
+
+/* ---- inbound.c ---- */
+
+/* Returns false if the datagram is not this connection's. May destroy the connection. */
+bool pawl_connection_receive(pawl_connection *connection, const pawl_address *from,
+                             pawl_bytes datagram, int64_t now_ns);
+
+/* ---- outbound.c ---- */
+
+typedef enum pawl_sending {
+    PAWL_SEND_WHAT_WAITS,
+    PAWL_SEND_LIVE /* also the newest records and the input's acknowledgement */
+} pawl_sending;
+
+void pawl_connection_send(pawl_connection *connection, pawl_sending sending, int64_t now_ns);
+void pawl_connection_send_close(pawl_connection *connection, int64_t now_ns);
+bool pawl_connection_has_paced_work(const pawl_connection *connection);
+
+/* Asks `to` to prove that it is the client, unless that takes more than `max_size` bytes. */
+void pawl_connection_challenge(pawl_connection *connection, const pawl_address *to, size_t max_size,
+                               int64_t now_ns);
+
+/* ---- admission.c ---- */
+
+void pawl_admit(pawl_connection *connection, const pawl_join *join, int64_t now_ns);
+
+/* ---- venue.c ---- */
+
+pawl_result pawl_venue_open(pawl_server *server, const char *name, pawl_venue **venue,
+                            pawl_error *error);
+
+/* Destroys its members too. */
+void pawl_venue_destroy(pawl_venue *venue);
+
+void pawl_venue_add_member(pawl_venue *venue, pawl_connection *connection, pawl_seat *seat,
+                           int64_t now_ns);
+
+/* Leaves the seat to the caller. */
+void pawl_venue_remove_member(pawl_connection *connection);
+
+void pawl_venue_stop(pawl_venue *venue, int64_t now_ns);
+
+/* Grace periods, waiting states and closing. May destroy the venue. */
+void pawl_venue_sweep(pawl_venue *venue, int64_t now_ns);
+
+/* ---- match.c ---- */
+
+void pawl_match_start(pawl_venue *venue, int64_t now_ns);
+void pawl_match_run_due_ticks(pawl_venue *venue, int64_t now_ns);
+void pawl_match_end(pawl_venue *venue, pawl_end_reason reason, const char *text, int64_t now_ns);
+void pawl_match_tell_end(pawl_connection *member);
+
+/* ---- states.c ---- */
+
+void pawl_states_request(pawl_connection *member, uint64_t tick, int64_t now_ns);
+
+/* Starts a job for the members that may have a state now. */
+void pawl_states_serve(pawl_venue *venue, int64_t now_ns);
+
+#endif

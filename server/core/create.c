@@ -1,0 +1,130 @@
+/* Making and destroying a server. */
+#include "server/core/core.h"
+
+#include "common/base/def.h"
+#include "proto/packet/entropy.h"
+
+#include <stdlib.h>
+
+static const int64_t longest_wait_ns = PAWL_SECOND_NS * 24 * 3600;
+
+static const pawl_server_def default_def = {
+    .struct_size = sizeof(pawl_server_def),
+    .min_players = 1,
+    .max_rooms = 64,
+    .max_connections = 4096,
+    .max_per_address = 64,
+    .max_spectators = 64,
+    .input_expiry_ns = 500 * PAWL_MILLISECOND_NS,
+    .grace_ns = 30 * PAWL_SECOND_NS,
+};
+
+void pawl_server_def_init(pawl_server_def *def, size_t struct_size) {
+    pawl_def_init(def, struct_size, &default_def, sizeof default_def);
+}
+
+static pawl_result check_limits(const pawl_server_def *def, uint32_t slot_count,
+                                pawl_error *error) {
+    if (def->min_players < 1 || def->min_players > slot_count) {
+        return pawl_fail(error, PAWL_ERROR_RANGE,
+                         "a match cannot start with %u players in a room of %u slots",
+                         def->min_players, slot_count);
+    }
+    if (def->max_rooms < 1 || def->max_rooms > PAWL_MAX_ROOMS) {
+        return pawl_fail(error, PAWL_ERROR_RANGE, "the most rooms must be from 1 to %d",
+                         PAWL_MAX_ROOMS);
+    }
+    if (def->max_connections < 1 || def->max_connections > PAWL_MAX_CONNECTIONS) {
+        return pawl_fail(error, PAWL_ERROR_RANGE, "the most connections must be from 1 to %d",
+                         PAWL_MAX_CONNECTIONS);
+    }
+    if (def->input_expiry_ns < 0 || def->input_expiry_ns > longest_wait_ns || def->grace_ns < 0 ||
+        def->grace_ns > longest_wait_ns) {
+        return pawl_fail(error, PAWL_ERROR_RANGE,
+                         "the input expiry and the grace period must be from 0 to a day");
+    }
+    return PAWL_OK;
+}
+
+/* Opens a room once, so that a bad setting is found now and not by the first player. */
+static pawl_result check_match(pawl_server *server, pawl_error *error) {
+    const pawl_server_def *def = &server->def;
+    pawl_result result = pawl_game_check(def->game, error);
+    if (result != PAWL_OK) {
+        return result;
+    }
+    if (def->match != NULL) {
+        server->match = *def->match;
+    } else {
+        pawl_match_header_init(&server->match, def->game);
+    }
+    pawl_room room;
+    result = pawl_room_init(&room, def->game, &server->match, def->start_state, error);
+    pawl_room_free(&room);
+    return result != PAWL_OK ? result : check_limits(def, server->match.slot_count, error);
+}
+
+static pawl_result set_up(pawl_server *server, pawl_error *error) {
+    pawl_server_def *def = &server->def;
+    if (def->game == NULL || def->send == NULL) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "a server needs a game and a way to send");
+    }
+    pawl_result result = pawl_crypto_init(error);
+    if (result == PAWL_OK) {
+        result = check_match(server, error);
+    }
+    if (result != PAWL_OK) {
+        return result;
+    }
+    server->connections = calloc(def->max_connections, sizeof(pawl_connection *));
+    server->venues = calloc(def->max_rooms, sizeof(pawl_venue *));
+    if (server->connections == NULL || server->venues == NULL ||
+        !pawl_buffer_append(&server->start_state, def->start_state.data, def->start_state.size)) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a server");
+    }
+    if (def->secret_key != NULL) {
+        pawl_key_pair_from_secret(&server->keys, def->secret_key);
+    } else {
+        pawl_key_pair_generate(&server->keys, &def->entropy);
+    }
+    pawl_entropy_fill(&def->entropy, server->cookie_secret, sizeof server->cookie_secret);
+    server->next_sweep_ns = PAWL_NO_DEADLINE;
+    return PAWL_OK;
+}
+
+pawl_result pawl_server_create(const pawl_server_def *def, pawl_server **server,
+                               pawl_error *error) {
+    *server = calloc(1, sizeof **server);
+    if (*server == NULL) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a server");
+    }
+    (*server)->def = default_def;
+    pawl_result result = pawl_def_read(&(*server)->def, sizeof *def, def, error);
+    if (result == PAWL_OK) {
+        result = set_up(*server, error);
+    }
+    if (result != PAWL_OK) {
+        pawl_server_destroy(*server);
+        *server = NULL;
+    }
+    return result;
+}
+
+void pawl_server_destroy(pawl_server *server) {
+    if (server == NULL) {
+        return;
+    }
+    while (server->venue_end > 0) {
+        pawl_venue_destroy(server->venues[server->venue_end - 1]);
+    }
+    while (server->connection_end > 0) {
+        pawl_connection_destroy(server->connections[server->connection_end - 1]);
+    }
+    free(server->connections);
+    free(server->venues);
+    pawl_buffer_free(&server->start_state);
+    pawl_buffer_free(&server->draft.encoded);
+    pawl_unpacker_free(&server->unpacker);
+    pawl_secret_erase(&server->keys, sizeof server->keys);
+    free(server);
+}

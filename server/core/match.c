@@ -1,0 +1,127 @@
+/* A match on the clock: its start, its ticks and its end. */
+#include "server/core/core.h"
+
+enum {
+    /* After a stall a room runs this many ticks, and then lets packets and other rooms have a turn.
+     */
+    MAX_BURST_TICKS = 8
+};
+
+static const int64_t stall_ns = 100 * PAWL_MILLISECOND_NS; /* later than this is worth a report */
+static const int64_t ending_ns = 2 * PAWL_SECOND_NS;
+
+static pawl_server_event event_of(const pawl_venue *venue, pawl_server_event_kind kind) {
+    return (pawl_server_event){.kind = kind,
+                               .room_index = venue->index,
+                               .sim = venue->room.sim,
+                               .tick = pawl_sim_tick(venue->room.sim),
+                               .hash = venue->room.hash};
+}
+
+/* Always from the start, so that no rounding or lateness adds up. */
+static void schedule_next_tick(pawl_venue *venue) {
+    const pawl_room *room = &venue->room;
+    venue->deadline_ns =
+        room->start_ns + pawl_tick_time_ns(room->rate, pawl_sim_tick(room->sim) + 1);
+}
+
+void pawl_match_start(pawl_venue *venue, int64_t now_ns) {
+    pawl_room *room = &venue->room;
+    venue->phase = PAWL_VENUE_RUNNING;
+    room->start_ns = now_ns - pawl_tick_time_ns(room->rate, pawl_sim_tick(room->sim));
+    schedule_next_tick(venue);
+    const pawl_server_event event = event_of(venue, PAWL_SERVER_MATCH_START);
+    pawl_server_emit(venue->server, &event);
+}
+
+void pawl_match_tell_end(pawl_connection *member) {
+    const pawl_venue *venue = member->venue;
+    pawl_buffer message = {0};
+    pawl_end_write(&message, &(pawl_end_message){pawl_sim_tick(venue->room.sim), venue->room.hash,
+                                                 venue->end_reason});
+    pawl_channel_send_message(&member->channel, &message);
+}
+
+void pawl_match_end(pawl_venue *venue, pawl_end_reason reason, const char *text, int64_t now_ns) {
+    pawl_server *server = venue->server;
+    venue->phase = PAWL_VENUE_ENDING;
+    venue->end_reason = reason;
+    venue->deadline_ns = now_ns + ending_ns;
+    server->open_match_count--;
+    server->stats.matches++;
+    for (pawl_connection *member = venue->members; member != NULL; member = member->next_member) {
+        pawl_match_tell_end(member);
+        pawl_connection_send(member, PAWL_SEND_LIVE, now_ns);
+    }
+    pawl_server_sweep_by(server, now_ns);
+    pawl_server_event event = event_of(venue, PAWL_SERVER_MATCH_END);
+    event.reason = reason;
+    event.text = text;
+    pawl_server_emit(server, &event);
+}
+
+/* Before the step, while the state still has the name of a player who leaves. */
+static void report_roster(const pawl_venue *venue, const pawl_record *record) {
+    static const pawl_address nowhere = {0};
+    for (uint32_t i = 0; i < record->roster_count; i++) {
+        const pawl_roster_change *change = &record->roster[i];
+        const pawl_seated_player *player = venue->room.slots[change->slot];
+        pawl_server_event event = event_of(venue, PAWL_SERVER_ROSTER);
+        event.tick = record->tick;
+        event.change = change;
+        event.slot = change->slot;
+        event.address = change->kind == PAWL_ROSTER_LEAVE ? &nowhere : &player->seat->address;
+        event.text = change->kind == PAWL_ROSTER_JOIN
+                         ? change->name
+                         : pawl_state_player(pawl_sim_state(venue->room.sim), change->slot)->name;
+        pawl_server_emit(venue->server, &event);
+    }
+}
+
+static void run_tick(pawl_venue *venue, int64_t now_ns) {
+    pawl_server *server = venue->server;
+    pawl_room *room = &venue->room;
+    pawl_error error;
+    pawl_room_compose(room, &server->draft);
+    report_roster(venue, &server->draft.record);
+    if (pawl_room_run(room, &server->draft, &error) != PAWL_OK) {
+        pawl_match_end(venue, PAWL_END_FAILED, error.message, now_ns);
+        return;
+    }
+    server->stats.ticks++;
+    server->stats.inputs_late += server->draft.late_count;
+    pawl_server_event event = event_of(venue, PAWL_SERVER_TICK);
+    event.late_ns = now_ns - venue->deadline_ns;
+    event.record = &server->draft.record;
+    event.encoded_record = pawl_record_ring_get(&room->records, event.tick);
+    pawl_server_emit(server, &event);
+    schedule_next_tick(venue);
+    if (server->def.max_ticks > 0 && event.tick >= server->def.max_ticks) {
+        pawl_match_end(venue, PAWL_END_TICK_LIMIT, NULL, now_ns);
+    } else if (venue->members == NULL && pawl_room_is_empty(room)) {
+        pawl_match_end(venue, PAWL_END_EMPTY, NULL, now_ns);
+    }
+}
+
+static void report_stall(pawl_venue *venue, int64_t now_ns) {
+    const bool was_stalled = venue->is_stalled;
+    venue->is_stalled = now_ns - venue->deadline_ns > stall_ns;
+    if (venue->is_stalled && !was_stalled) {
+        pawl_server_event event = event_of(venue, PAWL_SERVER_STALL);
+        event.late_ns = now_ns - venue->deadline_ns;
+        pawl_server_emit(venue->server, &event);
+    }
+}
+
+void pawl_match_run_due_ticks(pawl_venue *venue, int64_t now_ns) {
+    report_stall(venue, now_ns);
+    for (int i = 0; i < MAX_BURST_TICKS && venue->deadline_ns <= now_ns; i++) {
+        run_tick(venue, now_ns);
+        if (venue->phase != PAWL_VENUE_RUNNING) {
+            return;
+        }
+    }
+    for (pawl_connection *member = venue->members; member != NULL; member = member->next_member) {
+        pawl_connection_send(member, PAWL_SEND_LIVE, now_ns);
+    }
+}

@@ -1,0 +1,143 @@
+/* Opening and closing rooms, and who is in them. */
+#include "server/core/core.h"
+
+#include "common/base/integer.h"
+#include "proto/packet/entropy.h"
+#include "server/room/state_job.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A server that was told to stop waits no longer for its clients to hear of it. */
+static const int64_t stopping_ns = PAWL_SECOND_NS;
+
+static pawl_result check_may_open(const pawl_server *server, pawl_error *error) {
+    const pawl_server_def *def = &server->def;
+    if (server->is_stopping) {
+        return pawl_fail(error, PAWL_ERROR_REFUSED, "the server is shutting down");
+    }
+    if (def->max_matches > 0 &&
+        server->stats.matches + server->open_match_count >= def->max_matches) {
+        return pawl_fail(error, PAWL_ERROR_REFUSED, "the server starts no more matches");
+    }
+    if (server->stats.rooms >= def->max_rooms) {
+        return pawl_fail(error, PAWL_ERROR_FULL, "the server is full: all its %u rooms are in use",
+                         def->max_rooms);
+    }
+    return PAWL_OK;
+}
+
+static pawl_match_header make_header(pawl_server *server, const char *name) {
+    const pawl_server_def *def = &server->def;
+    pawl_match_header header = server->match;
+    snprintf(header.room, sizeof header.room, "%s", name);
+    pawl_entropy_fill(&def->entropy, header.id, sizeof header.id);
+    if (!def->is_seed_fixed) {
+        pawl_entropy_fill(&def->entropy, &header.seed, sizeof header.seed);
+    }
+    header.start_utc_ms = def->utc_ms != NULL ? def->utc_ms(def->user) : 0;
+    return header;
+}
+
+pawl_result pawl_venue_open(pawl_server *server, const char *name, pawl_venue **venue,
+                            pawl_error *error) {
+    pawl_result result = check_may_open(server, error);
+    if (result != PAWL_OK) {
+        return result;
+    }
+    pawl_venue *opened = calloc(1, sizeof *opened);
+    if (opened == NULL) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for another room");
+    }
+    const pawl_match_header header = make_header(server, name);
+    result = pawl_room_init(&opened->room, server->def.game, &header,
+                            pawl_buffer_bytes(&server->start_state), error);
+    if (result != PAWL_OK) {
+        pawl_room_free(&opened->room);
+        free(opened);
+        return result;
+    }
+    opened->server = server;
+    while (server->venues[opened->index] != NULL) {
+        opened->index++;
+    }
+    server->venues[opened->index] = opened;
+    server->venue_end += opened->index == server->venue_end;
+    server->stats.rooms++;
+    server->open_match_count++;
+    *venue = opened;
+    return PAWL_OK;
+}
+
+void pawl_venue_destroy(pawl_venue *venue) {
+    pawl_server *server = venue->server;
+    while (venue->members != NULL) {
+        pawl_connection_destroy(venue->members);
+    }
+    if (venue->job != NULL) {
+        venue->job->venue = NULL;
+    }
+    server->venues[venue->index] = NULL;
+    while (server->venue_end > 0 && server->venues[server->venue_end - 1] == NULL) {
+        server->venue_end--;
+    }
+    server->stats.rooms--;
+    server->open_match_count -= venue->phase != PAWL_VENUE_ENDING;
+    pawl_room_free(&venue->room);
+    free(venue);
+}
+
+void pawl_venue_add_member(pawl_venue *venue, pawl_connection *connection, pawl_seat *seat,
+                           int64_t now_ns) {
+    connection->phase = PAWL_CONNECTION_MEMBER;
+    connection->venue = venue;
+    connection->seat = seat;
+    connection->next_live_tick = pawl_sim_tick(venue->room.sim) + 1;
+    connection->next_repeat_ns = now_ns;
+    connection->next_state_ns = now_ns;
+    connection->next_member = venue->members;
+    venue->members = connection;
+    if (seat != NULL) {
+        seat->address = connection->address;
+    } else {
+        venue->spectator_count++;
+    }
+}
+
+void pawl_venue_remove_member(pawl_connection *connection) {
+    pawl_connection **link = &connection->venue->members;
+    while (*link != connection) {
+        link = &(*link)->next_member;
+    }
+    *link = connection->next_member;
+    connection->venue->spectator_count -= connection->seat == NULL;
+    connection->venue = NULL;
+    connection->seat = NULL;
+}
+
+void pawl_venue_stop(pawl_venue *venue, int64_t now_ns) {
+    if (venue->phase == PAWL_VENUE_WAITING) {
+        while (venue->members != NULL) {
+            pawl_connection_close(venue->members,
+                                  &(pawl_error){PAWL_ERROR_REFUSED, "the server is shutting down"},
+                                  now_ns);
+        }
+        pawl_venue_destroy(venue);
+        return;
+    }
+    if (venue->phase == PAWL_VENUE_RUNNING) {
+        pawl_match_end(venue, PAWL_END_SHUTDOWN, NULL, now_ns);
+    }
+    venue->deadline_ns = pawl_min_i64(venue->deadline_ns, now_ns + stopping_ns);
+}
+
+void pawl_venue_sweep(pawl_venue *venue, int64_t now_ns) {
+    pawl_room_expire_seats(&venue->room, now_ns - venue->server->def.grace_ns);
+    pawl_states_serve(venue, now_ns);
+    const bool is_deserted = venue->members == NULL && venue->room.seats == NULL;
+    const bool has_ended = venue->phase == PAWL_VENUE_ENDING &&
+                           (venue->members == NULL || now_ns >= venue->deadline_ns);
+    if (has_ended || (venue->phase == PAWL_VENUE_WAITING && is_deserted)) {
+        pawl_venue_destroy(venue);
+    }
+}

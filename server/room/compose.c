@@ -1,0 +1,106 @@
+/* Making a tick's record from what has arrived. It never waits for anyone. */
+#include "server/room/room.h"
+
+#include <string.h>
+
+/* The change that brings a slot of the state a step closer to who should be in it. */
+static bool next_change(const pawl_player *current, const pawl_seated_player *wanted,
+                        pawl_roster_kind *kind) {
+    if (current->status == PAWL_PLAYER_ABSENT) {
+        *kind = PAWL_ROSTER_JOIN;
+        return wanted != NULL;
+    }
+    if (wanted == NULL || wanted->id != current->id) {
+        *kind = PAWL_ROSTER_LEAVE;
+        return true;
+    }
+    *kind = wanted->seat->is_dropped ? PAWL_ROSTER_DROP : PAWL_ROSTER_RESUME;
+    return wanted->seat->is_dropped != (current->status == PAWL_PLAYER_DROPPED);
+}
+
+static void add_change(pawl_draft *draft, uint32_t slot, pawl_roster_kind kind,
+                       const pawl_seated_player *player) {
+    pawl_roster_change *change = &draft->roster[draft->record.roster_count++];
+    *change = (pawl_roster_change){.kind = kind, .slot = slot};
+    if (kind == PAWL_ROSTER_JOIN) {
+        change->player_id = player->id;
+        memcpy(change->name, player->joining.name, sizeof change->name);
+        change->data = (pawl_bytes){player->joining.data, player->joining.data_size};
+    }
+}
+
+/* Returns the player who plays the slot on this tick, if any. */
+static pawl_seated_player *compose_slot(pawl_room *room, pawl_draft *draft, uint32_t slot) {
+    const pawl_player *current = pawl_state_player(pawl_sim_state(room->sim), slot);
+    pawl_seated_player *player = room->slots[slot];
+    pawl_roster_kind kind = PAWL_ROSTER_JOIN;
+    const bool needs_change = next_change(current, player, &kind);
+    const bool can_change = draft->record.roster_count < PAWL_MAX_ROSTER_CHANGES;
+    draft->inputs[slot] = (pawl_input){0};
+    if (needs_change && can_change) {
+        add_change(draft, slot, kind, player);
+    }
+    if (needs_change && !can_change && kind == PAWL_ROSTER_LEAVE) {
+        draft->inputs[slot].released = current->input.held;
+    }
+    if (player == NULL || (needs_change && (kind == PAWL_ROSTER_LEAVE ||
+                                            (kind == PAWL_ROSTER_JOIN && !can_change)))) {
+        return NULL;
+    }
+    pawl_seat *seat = player->seat;
+    pawl_seat_latch_through(seat, draft->record.tick);
+    draft->inputs[slot] = pawl_latch_take(&player->latch, draft->record.tick);
+    draft->late_count +=
+        !seat->is_dropped && seat->has_sent_input && seat->ack.through < draft->record.tick;
+    /* Only now, as the last record pointed into the queue. */
+    pawl_command_queue_drop_through(&player->commands, current->last_command_id);
+    return player;
+}
+
+/* Slots take turns at the record's budget, so that none is starved; the record lists them in
+ * order. */
+static void compose_commands(pawl_room *room, pawl_draft *draft, pawl_seated_player **players) {
+    pawl_record *record = &draft->record;
+    uint32_t counts[PAWL_MAX_SLOTS] = {0};
+    uint32_t total = 0;
+    size_t byte_budget = PAWL_MAX_RECORD_COMMAND_BYTES;
+    for (uint32_t i = 0, first = room->command_turn; i < record->slot_count; i++) {
+        const uint32_t slot = (first + i) % record->slot_count;
+        if (players[slot] != NULL) {
+            counts[slot] =
+                pawl_command_queue_due(&players[slot]->commands, slot, 0, record->tick,
+                                       draft->commands, PAWL_MAX_COMMANDS - total, &byte_budget);
+            total += counts[slot];
+        }
+    }
+    room->command_turn = (room->command_turn + 1) % record->slot_count;
+    byte_budget = PAWL_MAX_RECORD_COMMAND_BYTES;
+    for (uint32_t slot = 0; record->command_count < total; slot++) {
+        if (counts[slot] > 0) {
+            record->command_count += pawl_command_queue_due(
+                &players[slot]->commands, slot, 0, record->tick,
+                draft->commands + record->command_count, counts[slot], &byte_budget);
+        }
+    }
+}
+
+void pawl_room_compose(pawl_room *room, pawl_draft *draft) {
+    draft->late_count = 0;
+    draft->record = (pawl_record){
+        .tick = pawl_sim_tick(room->sim) + 1,
+        .step_ns = pawl_tick_step_ns(room->rate),
+        .inputs = draft->inputs,
+        .roster = draft->roster,
+        .commands = draft->commands,
+        .slot_count = pawl_sim_header(room->sim)->slot_count,
+    };
+    pawl_seated_player *players[PAWL_MAX_SLOTS];
+    bool has_commands = false;
+    for (uint32_t slot = 0; slot < draft->record.slot_count; slot++) {
+        players[slot] = compose_slot(room, draft, slot);
+        has_commands |= players[slot] != NULL && players[slot]->commands.count > 0;
+    }
+    if (has_commands) {
+        compose_commands(room, draft, players);
+    }
+}

@@ -1,0 +1,169 @@
+/* One match: its seats, its simulation and its recent past. */
+#include "server/room/room.h"
+
+#include "proto/packet/entropy.h"
+#include "proto/timeline/record_codec.h"
+
+#include <string.h>
+
+bool pawl_snapshot_into(pawl_buffer *buffer, const pawl_sim *sim) {
+    pawl_buffer_truncate(buffer, 0);
+    uint8_t *bytes = pawl_buffer_extend(buffer, pawl_state_snapshot_size(pawl_sim_state(sim)));
+    if (bytes != NULL) {
+        pawl_state_save(pawl_sim_state(sim), bytes);
+    }
+    return bytes != NULL;
+}
+
+/* Without memory the keyframe stays empty, which costs only a desync's report. */
+static void take_keyframe(pawl_room *room) {
+    room->newest_keyframe = (room->newest_keyframe + 1) % PAWL_KEYFRAME_COUNT;
+    pawl_keyframe *keyframe = &room->keyframes[room->newest_keyframe];
+    keyframe->tick = pawl_sim_tick(room->sim);
+    keyframe->hash = room->hash;
+    pawl_snapshot_into(&keyframe->snapshot, room->sim);
+}
+
+const pawl_keyframe *pawl_room_keyframe_for(const pawl_room *room, uint64_t tick) {
+    for (uint32_t age = 0; age < PAWL_KEYFRAME_COUNT && tick <= pawl_sim_tick(room->sim); age++) {
+        const pawl_keyframe *keyframe =
+            &room->keyframes[(room->newest_keyframe + PAWL_KEYFRAME_COUNT - age) %
+                             PAWL_KEYFRAME_COUNT];
+        if (keyframe->snapshot.size > 0 && keyframe->tick <= tick &&
+            keyframe->tick + 1 >= room->records.first_tick) {
+            return keyframe;
+        }
+    }
+    return NULL;
+}
+
+pawl_result pawl_room_init(pawl_room *room, const pawl_game *game, const pawl_match_header *header,
+                           pawl_bytes snapshot, pawl_error *error) {
+    *room = (pawl_room){.rate = header->tick_rate};
+    pawl_result result = pawl_sim_create(game, header, &room->sim, error);
+    if (result == PAWL_OK && snapshot.size > 0) {
+        result = pawl_sim_load(room->sim, snapshot, error);
+    }
+    if (result != PAWL_OK) {
+        return result;
+    }
+    if (!pawl_record_ring_init(&room->records, room->rate, pawl_sim_tick(room->sim) + 1)) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for another room");
+    }
+    const pawl_state *state = pawl_sim_state(room->sim);
+    for (uint32_t slot = 0; slot < header->slot_count; slot++) {
+        if (pawl_state_player(state, slot)->id > room->last_player_id) {
+            room->last_player_id = pawl_state_player(state, slot)->id;
+        }
+    }
+    room->hash = pawl_state_hash(state);
+    take_keyframe(room);
+    return PAWL_OK;
+}
+
+void pawl_room_free(pawl_room *room) {
+    while (room->seats != NULL) {
+        pawl_room_remove_seat(room, room->seats);
+    }
+    for (uint32_t i = 0; i < PAWL_KEYFRAME_COUNT; i++) {
+        pawl_buffer_free(&room->keyframes[i].snapshot);
+    }
+    pawl_record_ring_free(&room->records);
+    pawl_sim_destroy(room->sim);
+}
+
+pawl_result pawl_room_add_seat(pawl_room *room, const pawl_join *join, pawl_seat **seat,
+                               pawl_error *error) {
+    const pawl_match_header *header = pawl_sim_header(room->sim);
+    if (room->player_count + join->player_count > header->slot_count) {
+        return pawl_fail(error, PAWL_ERROR_FULL, "room '%s' is full: %u of %u slots are taken",
+                         header->room, room->player_count, header->slot_count);
+    }
+    *seat = pawl_seat_create(pawl_sim_game(room->sim), join, pawl_sim_tick(room->sim));
+    if (*seat == NULL) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "the server has no memory for another player");
+    }
+    for (uint32_t slot = 0, i = 0; i < join->player_count; slot++) {
+        if (room->slots[slot] == NULL) {
+            room->slots[slot] = &(*seat)->players[i++];
+            room->slots[slot]->slot = slot;
+            room->slots[slot]->id = ++room->last_player_id;
+        }
+    }
+    room->player_count += join->player_count;
+    (*seat)->next = room->seats;
+    room->seats = *seat;
+    return PAWL_OK;
+}
+
+pawl_seat *pawl_room_find_seat(const pawl_room *room, const uint8_t *ticket) {
+    pawl_seat *seat = room->seats;
+    while (seat != NULL && !pawl_secret_equals(seat->ticket, ticket, PAWL_TICKET_BYTES)) {
+        seat = seat->next;
+    }
+    return seat;
+}
+
+void pawl_room_remove_seat(pawl_room *room, pawl_seat *seat) {
+    pawl_seat **link = &room->seats;
+    while (*link != seat) {
+        link = &(*link)->next;
+    }
+    *link = seat->next;
+    for (uint32_t i = 0; i < seat->player_count; i++) {
+        room->slots[seat->players[i].slot] = NULL;
+    }
+    room->player_count -= seat->player_count;
+    pawl_seat_destroy(seat);
+}
+
+void pawl_room_expire_seats(pawl_room *room, int64_t time_ns) {
+    for (pawl_seat *seat = room->seats, *next = NULL; seat != NULL; seat = next) {
+        next = seat->next;
+        if (seat->is_dropped && seat->dropped_at_ns <= time_ns) {
+            pawl_room_remove_seat(room, seat);
+        }
+    }
+}
+
+bool pawl_room_is_empty(const pawl_room *room) {
+    bool is_empty = room->seats == NULL;
+    for (uint32_t slot = 0; is_empty && slot < pawl_sim_header(room->sim)->slot_count; slot++) {
+        is_empty = pawl_state_player(pawl_sim_state(room->sim), slot)->status == PAWL_PLAYER_ABSENT;
+    }
+    return is_empty;
+}
+
+/* The entry is made before the step, so that a lack of memory cannot lose a tick that has run. */
+static uint8_t *keep_record(pawl_room *room, uint64_t tick, pawl_bytes encoded) {
+    pawl_record_ring *ring = &room->records;
+    while (tick - ring->first_tick >= ring->capacity || ring->size_bytes > PAWL_MAX_RING_BYTES) {
+        pawl_record_ring_drop_through(ring, ring->first_tick);
+    }
+    uint8_t *kept =
+        pawl_record_ring_allocate(ring, pawl_record_ring_entry(ring, tick), encoded.size);
+    return kept == NULL ? NULL : memcpy(kept, encoded.data, encoded.size);
+}
+
+pawl_result pawl_room_run(pawl_room *room, pawl_draft *draft, pawl_error *error) {
+    const pawl_record *record = &draft->record;
+    pawl_buffer_truncate(&draft->encoded, 0);
+    pawl_record_encode(&draft->encoded, room->sim, record);
+    uint8_t *kept = draft->encoded.has_failed
+                        ? NULL
+                        : keep_record(room, record->tick, pawl_buffer_bytes(&draft->encoded));
+    if (kept == NULL) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a record");
+    }
+    const pawl_result result = pawl_sim_step(room->sim, record, error);
+    if (result != PAWL_OK) {
+        return result;
+    }
+    room->hash = pawl_state_hash(pawl_sim_state(room->sim));
+    pawl_record_set_hash(kept, room->hash);
+    if (record->tick - room->keyframes[room->newest_keyframe].tick >=
+        pawl_tick_at(room->rate, PAWL_SECOND_NS)) {
+        take_keyframe(room);
+    }
+    return PAWL_OK;
+}

@@ -1,0 +1,74 @@
+/* One match: its seats, its simulation and its recent past. It knows nothing of connections. */
+#ifndef PAWL_SERVER_ROOM_H
+#define PAWL_SERVER_ROOM_H
+
+#include "proto/channel/record_ring.h"
+#include "server/room/seat.h"
+
+#include <pawl/sim.h>
+
+enum {
+    PAWL_KEYFRAME_COUNT = 4 /* a second apart: a desync is reported well within three seconds */
+};
+
+typedef struct pawl_keyframe {
+    uint64_t tick;
+    uint64_t hash;
+    pawl_buffer snapshot; /* empty if there is none */
+} pawl_keyframe;
+
+/* The memory behind a record. Rooms take turns with one. */
+typedef struct pawl_draft {
+    pawl_record record;
+    uint32_t late_count; /* of slots whose input had not arrived */
+    pawl_buffer encoded;
+    pawl_input inputs[PAWL_MAX_SLOTS];
+    pawl_roster_change roster[PAWL_MAX_ROSTER_CHANGES];
+    pawl_command commands[PAWL_MAX_COMMANDS];
+} pawl_draft;
+
+typedef struct pawl_room {
+    pawl_sim *sim;
+    uint64_t hash;
+    pawl_tick_rate rate;
+    int64_t start_ns; /* when tick 0 was, once the match runs */
+    pawl_seat *seats;
+    uint32_t player_count; /* dropped ones too */
+    uint64_t last_player_id;
+    uint32_t command_turn;                     /* the slot whose commands go first */
+    pawl_seated_player *slots[PAWL_MAX_SLOTS]; /* who should be there; the roster follows */
+    pawl_record_ring records;
+    pawl_keyframe keyframes[PAWL_KEYFRAME_COUNT];
+    uint32_t newest_keyframe;
+} pawl_room;
+
+/* Starts from `snapshot` if that has bytes, else from tick 0. Free it also on failure. */
+pawl_result pawl_room_init(pawl_room *room, const pawl_game *game, const pawl_match_header *header,
+                           pawl_bytes snapshot, pawl_error *error);
+void pawl_room_free(pawl_room *room);
+
+/* Gives the join's players the lowest free slots. */
+pawl_result pawl_room_add_seat(pawl_room *room, const pawl_join *join, pawl_seat **seat,
+                               pawl_error *error);
+pawl_seat *pawl_room_find_seat(const pawl_room *room, const uint8_t *ticket);
+void pawl_room_remove_seat(pawl_room *room, pawl_seat *seat);
+
+/* Removes the seats that were dropped before `time_ns`. */
+void pawl_room_expire_seats(pawl_room *room, int64_t time_ns);
+
+/* Whether there are no seats, and the records have said so. */
+bool pawl_room_is_empty(const pawl_room *room);
+
+/* Makes the next record from what has arrived. */
+void pawl_room_compose(pawl_room *room, pawl_draft *draft);
+
+/* Runs that record, and keeps its encoding. */
+pawl_result pawl_room_run(pawl_room *room, pawl_draft *draft, pawl_error *error);
+
+/* The newest keyframe from which the kept records lead to `tick`, or NULL. */
+const pawl_keyframe *pawl_room_keyframe_for(const pawl_room *room, uint64_t tick);
+
+/* Replaces the buffer's bytes with a snapshot of the sim. */
+bool pawl_snapshot_into(pawl_buffer *buffer, const pawl_sim *sim);
+
+#endif

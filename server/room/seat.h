@@ -1,0 +1,88 @@
+/* What a room keeps for one client: its players' slots, and their inputs on the way to a record. It
+ * outlives a connection, so that the client can come back. */
+#ifndef PAWL_SERVER_SEAT_H
+#define PAWL_SERVER_SEAT_H
+
+#include "proto/channel/command_queue.h"
+#include "proto/message/frames.h"
+
+#include <pawl/game.h>
+
+enum {
+    /* Changes that wait for their tick. Beyond it the client is not acknowledged, and repeats. */
+    PAWL_SEAT_QUEUE_LENGTH = 128
+};
+
+/* Inputs further ahead than this are not from a clock that follows ours. */
+#define PAWL_MAX_INPUT_AHEAD_NS (10 * PAWL_SECOND_NS)
+
+/* Masks of what the game declares. */
+typedef struct pawl_input_shape {
+    uint32_t buttons;
+    uint32_t axes;
+    uint32_t relative_axes;
+    uint32_t stick_axes;
+} pawl_input_shape;
+
+typedef struct pawl_seated_player {
+    struct pawl_seat *seat;
+    uint32_t slot;
+    uint64_t id;
+    pawl_joining_player joining;
+    pawl_input reported; /* the last change that the client sent, which is the base of its next */
+    pawl_latch latch;
+    pawl_command_queue commands;
+} pawl_seated_player;
+
+typedef struct pawl_queued_change {
+    uint64_t tick;
+    uint32_t player;
+    pawl_input input;
+} pawl_queued_change;
+
+typedef struct pawl_seat {
+    struct pawl_seat *next;
+    uint8_t ticket[PAWL_TICKET_BYTES];
+    pawl_address address;
+    pawl_input_shape shape;
+    bool is_dropped;
+    int64_t dropped_at_ns;
+    bool has_sent_input; /* on this connection; until then nothing is late */
+    uint64_t presses_expired;
+    pawl_input_ack ack; /* with the worst slack since it was last taken */
+    uint32_t queue_start;
+    uint32_t queue_count;
+    pawl_queued_change queue[PAWL_SEAT_QUEUE_LENGTH];
+    uint32_t player_count;
+    pawl_seated_player players[];
+} pawl_seat;
+
+/* Where the match stands when an input arrives. */
+typedef struct pawl_arrival {
+    pawl_tick_rate rate;
+    uint64_t next_tick; /* that the room will run */
+    int64_t match_time_ns;
+    int64_t expiry_ns;
+} pawl_arrival;
+
+/* The caller gives each player a slot and an id. Inputs start after `tick`. */
+pawl_seat *pawl_seat_create(const pawl_game *game, const pawl_join *join, uint64_t tick);
+void pawl_seat_destroy(pawl_seat *seat);
+
+/* Takes in an input frame, and fails `fields` if it is malformed. Returns false if it was dropped
+ * for being too far ahead, or cut short by a full queue. */
+bool pawl_seat_read_input(pawl_seat *seat, pawl_fields *fields, const pawl_arrival *arrival);
+
+/* Fails if the command skips an id, or passes the limits of pending commands. */
+bool pawl_seat_add_command(pawl_seat *seat, const pawl_command_message *command);
+
+/* Moves the changes up to `tick` into the latches. */
+void pawl_seat_latch_through(pawl_seat *seat, uint64_t tick);
+
+pawl_input_ack pawl_seat_take_ack(pawl_seat *seat);
+
+/* Releases what is held and centres the sticks. */
+void pawl_seat_drop(pawl_seat *seat, int64_t now_ns);
+void pawl_seat_resume(pawl_seat *seat);
+
+#endif
