@@ -1,8 +1,12 @@
 /* The system's monotonic clock. */
-#include <pawl/client.h>
+#include "client/link/link.h"
 
 #include <uv.h>
 
 int64_t pawl_now_ns(void) {
     return (int64_t)uv_hrtime();
+}
+
+void pawl_sleep_ns(int64_t duration_ns) {
+    uv_sleep((unsigned)((duration_ns + PAWL_MILLISECOND_NS - 1) / PAWL_MILLISECOND_NS));
 }

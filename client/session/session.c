@@ -1,0 +1,184 @@
+/* The course of a session: what each poll and each update does. */
+#include "client/session/session.h"
+
+#include "common/base/integer.h"
+
+/* The longest that leaving waits for what was sent to be confirmed. */
+static const int64_t leaving_ns = PAWL_SECOND_NS;
+
+void pawl_session_emit(pawl_session *session, pawl_client_event event) {
+    const pawl_uplink *uplink = session->uplink;
+    event.slot =
+        uplink != NULL && uplink->player_count > 0 ? uplink->players[0].slot : PAWL_NO_SLOT;
+    if (session->def.on_event != NULL) {
+        session->def.on_event(session->def.user, &event);
+    }
+}
+
+pawl_client_status pawl_session_status(const pawl_session *session) {
+    if (session->phase == PAWL_SESSION_OVER) {
+        return session->error.result == PAWL_OK ? PAWL_CLIENT_ENDED : PAWL_CLIENT_FAILED;
+    }
+    if (session->is_leaving || session->phase == PAWL_SESSION_GOODBYE) {
+        return PAWL_CLIENT_LEAVING;
+    }
+    if (session->phase != PAWL_SESSION_MEMBER) {
+        return session->join.is_resume ? PAWL_CLIENT_RECONNECTING : PAWL_CLIENT_CONNECTING;
+    }
+    return session->has_control ? PAWL_CLIENT_PLAYING : PAWL_CLIENT_WAITING;
+}
+
+static bool seals_input(const pawl_session *session) {
+    return session->phase == PAWL_SESSION_MEMBER && session->clock.is_set &&
+           session->clock.sends_input;
+}
+
+static void measure_link(pawl_session *session) {
+    const pawl_quality *quality = &session->channel.quality;
+    pawl_client_stats *stats = &session->stats;
+    if (quality->has_round_trip) {
+        stats->round_trip_ns = quality->round_trip_ns;
+        stats->loss_in_percent = pawl_quality_loss_in_percent(quality);
+        stats->loss_out_percent = quality->loss_out_percent;
+    }
+    stats->lead_ns = session->clock.input_offset_ns - session->clock.arrival_offset_ns;
+    stats->delay_ns = session->clock.delay_ns;
+}
+
+void pawl_session_poll(pawl_session *session, int64_t now_ns) {
+    session->polled_ns = now_ns;
+    if (session->phase == PAWL_SESSION_OVER) {
+        return;
+    }
+    if (session->phase == PAWL_SESSION_NEW) {
+        pawl_session_connect(session, now_ns);
+    }
+    if (session->has_arrival) {
+        session->has_arrival = false;
+        pawl_clock_note_record(&session->clock, session->arrival_tick, session->arrival_ns,
+                               session->channel.quality.round_trip_ns);
+    }
+    pawl_clock_advance(&session->clock, now_ns);
+    const bool has_new_input =
+        seals_input(session) && pawl_uplink_seal(session->uplink, &session->clock);
+    pawl_session_tend_connection(session, now_ns);
+    if (session->phase == PAWL_SESSION_JOINING || session->phase == PAWL_SESSION_MEMBER) {
+        pawl_session_send(session, has_new_input, now_ns);
+    }
+    measure_link(session);
+}
+
+int64_t pawl_session_deadline_ns(const pawl_session *session) {
+    if (session->phase == PAWL_SESSION_NEW) {
+        return session->polled_ns;
+    }
+    if (session->phase == PAWL_SESSION_OVER) {
+        return INT64_MAX;
+    }
+    if (session->phase == PAWL_SESSION_HANDSHAKE || session->phase == PAWL_SESSION_GOODBYE) {
+        return pawl_min_i64(session->next_try_ns, session->give_up_ns);
+    }
+    const pawl_clock *clock = &session->clock;
+    const int64_t send_ns = pawl_session_next_send_ns(session);
+    if (!seals_input(session)) {
+        return send_ns;
+    }
+    const int64_t tick_ns = pawl_tick_time_ns(clock->rate, session->uplink->span.through + 1);
+    return pawl_min_i64(send_ns, tick_ns - clock->input_offset_ns);
+}
+
+/* Reads what the confirmed state says about the own players. Returns whether all are in it. */
+static bool follow_own_players(pawl_session *session) {
+    const pawl_state *state = pawl_sim_state(session->timeline.confirmed);
+    pawl_uplink *uplink = session->uplink;
+    uint64_t confirmed = 0;
+    for (uint32_t i = 0; i < uplink->player_count; i++) {
+        pawl_own_player *own = &uplink->players[i];
+        const pawl_player *player = pawl_state_player(state, own->slot);
+        if (player->id != own->id) {
+            return false;
+        }
+        confirmed += player->press_count;
+        pawl_command_queue_drop_through(&own->commands, player->last_command_id);
+    }
+    session->stats.presses_confirmed = confirmed;
+    return true;
+}
+
+static void count_presses(pawl_session *session) {
+    pawl_client_stats *stats = &session->stats;
+    stats->presses_sent = session->uplink->presses_sent;
+    stats->presses_expired = session->presses_expired + session->uplink->presses_ignored;
+    const uint64_t settled = stats->presses_confirmed + stats->presses_expired;
+    stats->presses_pending = stats->presses_sent - pawl_min_u64(settled, stats->presses_sent);
+    stats->presses_doubled = settled - pawl_min_u64(settled, stats->presses_sent);
+}
+
+static bool has_nothing_pending(const pawl_session *session) {
+    bool is_settled = session->stats.presses_pending == 0 && !session->timeline.is_diverged;
+    for (uint32_t i = 0; session->uplink != NULL && i < session->uplink->player_count; i++) {
+        is_settled &= session->uplink->players[i].commands.count == 0;
+    }
+    return is_settled;
+}
+
+void pawl_session_leave(pawl_session *session) {
+    if (session->is_leaving) {
+        return;
+    }
+    session->is_leaving = true;
+    if (session->uplink != NULL) {
+        pawl_uplink_release_buttons(session->uplink);
+    }
+}
+
+static void end_match(pawl_session *session, int64_t now_ns) {
+    pawl_session_emit(session,
+                      (pawl_client_event){.kind = PAWL_CLIENT_MATCH_END,
+                                          .tick = session->end.tick,
+                                          .hash = session->stats.confirmed_hash,
+                                          .state = pawl_sim_state(session->timeline.confirmed),
+                                          .reason = session->end.reason});
+    if (session->timeline.events != NULL) {
+        pawl_event_matcher_cancel_all(session->timeline.events);
+    }
+    pawl_session_say_goodbye(session, now_ns);
+}
+
+static void simulate(pawl_session *session, int64_t now_ns) {
+    const pawl_timeline *timeline = &session->timeline;
+    pawl_error error;
+    if ((session->has_new_state && pawl_repair_take_state(session, &error) != PAWL_OK) ||
+        (timeline->has_state && pawl_timeline_advance(session, &error) != PAWL_OK)) {
+        pawl_session_close(session, &error, now_ns);
+        return;
+    }
+    if (!timeline->has_state || timeline->is_diverged) {
+        return;
+    }
+    if (follow_own_players(session) && !session->has_control && session->clock.is_set) {
+        session->has_control = true;
+        pawl_session_emit(session, (pawl_client_event){.kind = PAWL_CLIENT_JOINED,
+                                                       .tick = session->stats.confirmed_tick});
+    }
+    count_presses(session);
+    if (session->knows_end && session->stats.confirmed_tick >= session->end.tick) {
+        end_match(session, now_ns);
+    }
+}
+
+void pawl_session_update(pawl_session *session, int64_t now_ns) {
+    if (session->timeline.events != NULL) {
+        session->timeline.events->frame_count = 0;
+    }
+    pawl_session_poll(session, now_ns);
+    if (session->phase < PAWL_SESSION_GOODBYE) {
+        simulate(session, now_ns);
+    }
+    if (!session->is_leaving) {
+        session->leave_by_ns = now_ns + leaving_ns;
+    } else if (session->phase < PAWL_SESSION_GOODBYE &&
+               (has_nothing_pending(session) || now_ns >= session->leave_by_ns)) {
+        pawl_session_say_goodbye(session, now_ns);
+    }
+}

@@ -1,0 +1,168 @@
+/* An online session without I/O: its parts, and how they call each other. */
+#ifndef PAWL_CLIENT_SESSION_H
+#define PAWL_CLIENT_SESSION_H
+
+#include "client/session/downlink.h"
+#include "client/session/event_matcher.h"
+#include "client/session/uplink.h"
+#include "client/view/viewer.h"
+#include "proto/packet/handshake.h"
+#include "proto/timeline/record_codec.h"
+
+#include <pawl/client.h>
+
+typedef enum pawl_session_phase {
+    PAWL_SESSION_NEW,
+    PAWL_SESSION_HANDSHAKE,
+    PAWL_SESSION_JOINING, /* the channel is open, and the welcome has not come */
+    PAWL_SESSION_MEMBER,
+    PAWL_SESSION_GOODBYE,
+    PAWL_SESSION_OVER
+} pawl_session_phase;
+
+/* The states, from the last confirmed one to the one in the picture. */
+typedef struct pawl_timeline {
+    pawl_sim *confirmed;
+    pawl_sim *predicted;  /* NULL without prediction */
+    pawl_state *previous; /* NULL without a view, as are the next two */
+    pawl_viewer *viewer;
+    pawl_event_matcher *events;
+    bool has_state;
+    bool is_diverged; /* `confirmed` is wrong, and stands still until the server's state comes */
+    bool owes_report;
+    bool needs_rollback;
+    bool has_caught_up; /* since the last jump; until then, waiting is no stall */
+    bool is_stalled;
+    uint64_t shown_tick;
+    float overstep;
+    uint64_t predicted_hashes[PAWL_MAX_PREDICT_TICKS + 1];
+    pawl_record_decoder decoder; /* also lends its arrays to guessed records */
+} pawl_timeline;
+
+typedef struct pawl_session {
+    pawl_client_def def; /* with `send` set, and no pointer into the caller's memory but games */
+    const pawl_game *games[PAWL_MAX_OFFERED_GAMES];
+    pawl_join join;
+    bool has_server_key;
+    uint8_t server_key[PAWL_KEY_BYTES];
+
+    pawl_session_phase phase;
+    pawl_error error; /* its result is PAWL_OK unless the session has failed */
+    int64_t polled_ns;
+    int64_t give_up_ns;    /* on connecting, leaving or saying goodbye */
+    int64_t next_try_ns;   /* of a hello or a goodbye */
+    bool has_heard_server; /* since it began to connect */
+    uint32_t denial_count;
+    bool has_control;
+    bool is_leaving;
+    int64_t leave_by_ns;
+
+    pawl_key_pair ephemeral;
+    pawl_hello hello;
+    pawl_channel channel;
+    pawl_unpacker unpacker;
+    bool has_new_message;
+    bool needs_new_connection;
+
+    /* From the first welcome on */
+    pawl_uplink *uplink;
+    pawl_downlink downlink;
+    pawl_clock clock;
+    pawl_timeline timeline;
+    bool has_arrival; /* a sample for the clock, from the last packet since the last poll */
+    uint64_t arrival_tick;
+    int64_t arrival_ns;
+    bool has_new_state; /* it waits for the next update, as the view is in use until then */
+    pawl_state_message new_state;
+    pawl_buffer new_state_bytes;
+    bool knows_end;
+    pawl_end_message end;
+    uint64_t presses_expired; /* as the server counts them */
+
+    pawl_client_stats stats;
+} pawl_session;
+
+/* ---- setup.c ---- */
+
+/* `def->send` must be set. Free the session also on failure. */
+pawl_result pawl_session_init(pawl_session *session, const pawl_client_def *def, pawl_error *error);
+void pawl_session_free(pawl_session *session);
+
+/* Makes all that depends on the match. */
+pawl_result pawl_session_prepare(pawl_session *session, const pawl_welcome *welcome,
+                                 pawl_error *error);
+
+/* ---- session.c ---- */
+
+void pawl_session_poll(pawl_session *session, int64_t now_ns);
+void pawl_session_update(pawl_session *session, int64_t now_ns);
+int64_t pawl_session_deadline_ns(const pawl_session *session);
+pawl_client_status pawl_session_status(const pawl_session *session);
+void pawl_session_leave(pawl_session *session);
+
+/* Fills in the slot. */
+void pawl_session_emit(pawl_session *session, pawl_client_event event);
+
+/* ---- connection.c ---- */
+
+void pawl_session_connect(pawl_session *session, int64_t now_ns);
+
+/* Returns false if the datagram is no answer to the hello. */
+bool pawl_session_take_answer(pawl_session *session, pawl_bytes datagram, int64_t now_ns);
+
+/* Repeats hellos and goodbyes, and notices silence and timeouts. */
+void pawl_session_tend_connection(pawl_session *session, int64_t now_ns);
+
+void pawl_session_reconnect(pawl_session *session, int64_t now_ns);
+void pawl_session_say_goodbye(pawl_session *session, int64_t now_ns);
+
+/* Ends it now, with one goodbye if there is a channel. `error` is NULL for a good end. */
+void pawl_session_close(pawl_session *session, const pawl_error *error, int64_t now_ns);
+
+/* ---- inbound.c ---- */
+
+void pawl_session_receive(pawl_session *session, pawl_bytes datagram, int64_t now_ns);
+
+/* ---- outbound.c ---- */
+
+void pawl_session_transmit(void *session, pawl_bytes datagram);
+
+/* Sends a packet if there is a new input, or anything else is due. */
+void pawl_session_send(pawl_session *session, bool has_new_input, int64_t now_ns);
+int64_t pawl_session_next_send_ns(const pawl_session *session);
+void pawl_session_send_goodbye(pawl_session *session, int64_t now_ns);
+void pawl_session_send_response(pawl_session *session, uint32_t token, int64_t now_ns);
+void pawl_session_send_desync(pawl_session *session);
+
+/* Sends a player's commands after `after_id`. */
+void pawl_session_send_commands(pawl_session *session, uint32_t player, uint32_t after_id);
+
+/* ---- timeline.c ---- */
+
+/* Runs the ticks that the picture has reached. */
+pawl_result pawl_timeline_advance(pawl_session *session, pawl_error *error);
+
+/* The sim that is in the picture. */
+const pawl_sim *pawl_timeline_current(const pawl_timeline *timeline);
+
+/* Around each step of either sim. `last_tick` is where this update will stop. */
+void pawl_timeline_before_step(pawl_timeline *timeline, const pawl_sim *sim, uint64_t last_tick);
+void pawl_timeline_after_step(pawl_session *session, const pawl_sim *sim, int64_t step_ns);
+
+/* ---- prediction.c ---- */
+
+/* Rolls back if need be, and runs guessed records up to `last_tick`. */
+pawl_result pawl_predict_through(pawl_session *session, uint64_t last_tick, pawl_error *error);
+
+/* ---- repair.c ---- */
+
+/* Goes on from the state that has arrived, if it is of use. */
+pawl_result pawl_repair_take_state(pawl_session *session, pawl_error *error);
+
+/* Tells the caller of a desync, unless there is none or that has been done. */
+void pawl_repair_report(pawl_session *session, const pawl_state *server_state);
+
+/* Flips one bit that is harmless to draw. */
+void pawl_repair_plant_fault(pawl_state *state);
+
+#endif

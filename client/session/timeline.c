@@ -1,0 +1,165 @@
+/* Running the server's records up to the picture's time, and checking each hash. */
+#include "client/session/session.h"
+
+#include "common/base/integer.h"
+
+enum {
+    MIN_CATCH_UP_TICKS = 32
+};
+
+/* One update runs at most this much of the match, so that the link is served while it catches up.
+ */
+static const int64_t catch_up_ns = 2 * PAWL_SECOND_NS;
+
+const pawl_sim *pawl_timeline_current(const pawl_timeline *timeline) {
+    return timeline->predicted != NULL ? timeline->predicted : timeline->confirmed;
+}
+
+void pawl_timeline_before_step(pawl_timeline *timeline, const pawl_sim *sim, uint64_t last_tick) {
+    if (timeline->previous != NULL && pawl_sim_tick(sim) + 1 == last_tick) {
+        pawl_state_copy(timeline->previous, pawl_sim_state(sim));
+    }
+}
+
+void pawl_timeline_after_step(pawl_session *session, const pawl_sim *sim, int64_t step_ns) {
+    if (pawl_sim_tick(sim) > session->timeline.shown_tick) {
+        session->timeline.shown_tick = pawl_sim_tick(sim);
+        pawl_session_emit(session, (pawl_client_event){.kind = PAWL_CLIENT_STEP,
+                                                       .tick = pawl_sim_tick(sim),
+                                                       .step_ns = step_ns,
+                                                       .state = pawl_sim_state(sim)});
+    }
+}
+
+/* The inputs of the last tick are part of the state, so equal hashes mean that the guess was right.
+ */
+static void judge_prediction(pawl_session *session, uint64_t hash) {
+    pawl_timeline *timeline = &session->timeline;
+    const uint64_t tick = pawl_sim_tick(timeline->confirmed);
+    const uint64_t predicted_tick = pawl_sim_tick(timeline->predicted);
+    if (tick <= predicted_tick && !timeline->needs_rollback &&
+        hash != timeline->predicted_hashes[tick % PAWL_COUNT(timeline->predicted_hashes)]) {
+        timeline->needs_rollback = true;
+        session->stats.rollbacks++;
+    }
+    if (tick == predicted_tick && timeline->needs_rollback && timeline->viewer != NULL) {
+        pawl_viewer_begin_correction(timeline->viewer, pawl_sim_state(timeline->predicted));
+        pawl_viewer_end_correction(timeline->viewer, pawl_sim_state(timeline->confirmed));
+    }
+}
+
+static void check_hash(pawl_session *session) {
+    pawl_timeline *timeline = &session->timeline;
+    const pawl_record *record = &timeline->decoder.record;
+    if (session->def.flip_tick != 0 && record->tick >= session->def.flip_tick) {
+        session->def.flip_tick = 0;
+        pawl_repair_plant_fault(pawl_sim_edit_state(timeline->confirmed));
+    }
+    const uint64_t hash = pawl_state_hash(pawl_sim_state(timeline->confirmed));
+    session->stats.confirmed_hash = hash;
+    session->stats.ticks_checked++;
+    if (hash != timeline->decoder.hash) {
+        timeline->is_diverged = true;
+        timeline->owes_report = true;
+        session->stats.desyncs++;
+        pawl_session_send_desync(session);
+    } else if (timeline->predicted != NULL) {
+        judge_prediction(session, hash);
+    }
+    if (timeline->events != NULL) {
+        uint32_t count = 0;
+        const pawl_event *events = pawl_sim_events(timeline->confirmed, &count);
+        pawl_event_matcher_confirm(timeline->events, record->tick, events, count);
+    }
+}
+
+static pawl_result confirm_next(pawl_session *session, uint64_t last_tick, pawl_error *error) {
+    pawl_timeline *timeline = &session->timeline;
+    pawl_sim *sim = timeline->confirmed;
+    const pawl_record *record = &timeline->decoder.record;
+    pawl_bytes bytes = pawl_record_ring_get(&session->downlink.ring, pawl_sim_tick(sim) + 1);
+    pawl_result result = pawl_record_decode(&timeline->decoder, sim, &bytes, error);
+    if (result == PAWL_OK) {
+        pawl_timeline_before_step(timeline, sim, last_tick);
+        result = session->def.simulates ? pawl_sim_step(sim, record, error)
+                                        : pawl_sim_follow(sim, record, error);
+    }
+    if (result != PAWL_OK) {
+        return result;
+    }
+    session->stats.confirmed_tick = record->tick;
+    session->stats.confirmed_hash = timeline->decoder.hash;
+    if (session->def.simulates) {
+        check_hash(session);
+    }
+    pawl_timeline_after_step(session, sim, record->step_ns);
+    pawl_session_emit(session, (pawl_client_event){.kind = PAWL_CLIENT_CONFIRMED,
+                                                   .tick = record->tick,
+                                                   .hash = session->stats.confirmed_hash,
+                                                   .step_ns = record->step_ns,
+                                                   .record = record,
+                                                   .state = pawl_sim_state(sim)});
+    pawl_downlink_drop_through(&session->downlink, record->tick);
+    return PAWL_OK;
+}
+
+/* The last tick that this update could confirm. */
+static uint64_t confirmable_tick(const pawl_session *session) {
+    const uint64_t tick = pawl_sim_tick(session->timeline.confirmed);
+    const uint64_t budget =
+        pawl_max_u64(pawl_tick_at(session->clock.rate, catch_up_ns), MIN_CATCH_UP_TICKS);
+    return session->timeline.is_diverged
+               ? tick
+               : pawl_min_u64(session->downlink.whole_tick, tick + budget);
+}
+
+/* Reads the clock: which tick the picture is to show, and how far past it. */
+static uint64_t picture_tick(pawl_session *session, uint64_t confirmable) {
+    pawl_timeline *timeline = &session->timeline;
+    pawl_clock *clock = &session->clock;
+    if (session->knows_end) {
+        timeline->overstep = 0;
+        return confirmable;
+    }
+    if (!clock->is_set) {
+        return timeline->shown_tick;
+    }
+    if (!timeline->has_caught_up) {
+        pawl_clock_settle(clock);
+    }
+    bool is_held = false;
+    const int64_t time_ns =
+        pawl_clock_picture_ns(clock, confirmable + session->def.predict_ticks, &is_held);
+    const uint64_t tick = pawl_tick_at(clock->rate, time_ns);
+    session->stats.stalls += is_held && !timeline->is_stalled && timeline->has_caught_up;
+    timeline->is_stalled = is_held;
+    timeline->has_caught_up |= !is_held;
+    timeline->overstep = tick < timeline->shown_tick ? 0 : pawl_tick_overstep(clock->rate, time_ns);
+    return pawl_max_u64(tick, timeline->shown_tick);
+}
+
+/* After a jump or a desync there may be no state from one tick before. */
+static void mend_previous(pawl_timeline *timeline) {
+    const pawl_state *current = pawl_sim_state(pawl_timeline_current(timeline));
+    if (timeline->previous != NULL &&
+        pawl_state_tick(current) - pawl_state_tick(timeline->previous) > 1) {
+        pawl_state_copy(timeline->previous, current);
+    }
+}
+
+pawl_result pawl_timeline_advance(pawl_session *session, pawl_error *error) {
+    pawl_timeline *timeline = &session->timeline;
+    const uint64_t confirmable = confirmable_tick(session);
+    const uint64_t last_tick = picture_tick(session, confirmable);
+    pawl_result result = PAWL_OK;
+    while (result == PAWL_OK && !timeline->is_diverged &&
+           pawl_sim_tick(timeline->confirmed) < pawl_min_u64(confirmable, last_tick)) {
+        result = confirm_next(session, last_tick, error);
+    }
+    if (result == PAWL_OK && timeline->predicted != NULL) {
+        result = pawl_predict_through(session, last_tick, error);
+    }
+    mend_previous(timeline);
+    session->stats.tick = pawl_sim_tick(pawl_timeline_current(timeline));
+    return result;
+}
