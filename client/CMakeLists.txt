@@ -5,5 +5,6 @@ pawl_add_library(client FOLDERS api session view link
 if(PAWL_BUILD_PROGRAMS)
   pawl_add_library(client_options FOLDERS options PUBLIC Pawl::client Pawl::cli)
   pawl_add_library(window FOLDERS window PUBLIC Pawl::sim PkgConfig::SDL)
+  pawl_add_program(pawl-client FOLDERS program LIBRARIES Pawl::client_options Pawl::window)
   pawl_add_program(pawl-replay FOLDERS replay LIBRARIES Pawl::proto Pawl::cli m)
 endif()
