@@ -1,3 +1,8 @@
 pawl_add_library(server FOLDERS core room host
   PUBLIC Pawl::proto
   PRIVATE PkgConfig::UV)
+
+if(PAWL_BUILD_PROGRAMS)
+  find_package(Threads REQUIRED)
+  pawl_add_program(pawl-server FOLDERS program LIBRARIES Pawl::server Pawl::cli Threads::Threads)
+endif()

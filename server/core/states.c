@@ -72,9 +72,7 @@ void pawl_states_serve(pawl_venue *venue, int64_t now_ns) {
             return;
         }
         venue->job = job;
-        if (def->start_job != NULL) {
-            def->start_job(def->user, job);
-        } else {
+        if (def->start_job == NULL || !def->start_job(def->user, job)) {
             pawl_job_run(job);
             deliver(job, now_ns);
             pawl_state_job_destroy(job);

@@ -2,6 +2,7 @@
  * server if that is due, sends what came of it in batches, and sets the alarm. */
 #include <pawl/host.h>
 
+#include "common/base/def.h"
 #include "proto/loop/alarm.h"
 #include "proto/loop/socket.h"
 #include "server/host/histogram.h"
@@ -158,12 +159,16 @@ static void finish_job(uv_work_t *work, int status) {
     serve(host);
 }
 
-static void start_job(void *user, pawl_job *job) {
+static bool start_job(void *user, pawl_job *job) {
     pawl_host *host = user;
     queued_job *queued = malloc(sizeof *queued);
+    if (queued == NULL) {
+        return false;
+    }
     *queued = (queued_job){.work = {.data = queued}, .host = host, .job = job};
     host->job_count++;
     uv_queue_work(&host->loop, &queued->work, run_job, finish_job);
+    return true;
 }
 
 static void on_recording_failure(void *user, const pawl_error *error) {
@@ -177,14 +182,9 @@ static void on_recording_failure(void *user, const pawl_error *error) {
 /* ---- Life ---- */
 
 void pawl_host_def_init(pawl_host_def *def, size_t struct_size) {
-    pawl_host_def defaults = {.struct_size = (uint32_t)struct_size, .address = "127.0.0.1:7777"};
-    memset(def, 0, struct_size);
-    memcpy(def, &defaults, struct_size < sizeof defaults ? struct_size : sizeof defaults);
-}
-
-/* Lays a caller's definition, which may be of an older release, over the defaults. */
-static void overlay(void *defaults, size_t size, const void *given, size_t given_size) {
-    memcpy(defaults, given, given_size < size ? given_size : size);
+    static const pawl_host_def defaults = {.struct_size = sizeof defaults,
+                                           .address = "127.0.0.1:7777"};
+    pawl_def_init(def, struct_size, &defaults, sizeof defaults);
 }
 
 /* Of a name's addresses IPv4 comes first, since that is the one which all clients can reach. */
@@ -212,7 +212,10 @@ static pawl_result open_socket(pawl_host *host, const char *text, pawl_error *er
 
 static pawl_result open_parts(pawl_host *host, const pawl_host_def *def, pawl_error *error) {
     pawl_server_def server = pawl_server_default_def();
-    overlay(&server, sizeof server, def->server, def->server->struct_size);
+    pawl_result result = pawl_def_read(&server, sizeof server, def->server, error);
+    if (result != PAWL_OK) {
+        return result;
+    }
     host->user = server.user;
     host->on_event = server.on_event;
     host->on_error = def->on_error;
@@ -222,7 +225,7 @@ static pawl_result open_parts(pawl_host *host, const pawl_host_def *def, pawl_er
     server.on_event = observe_event;
     server.utc_ms = read_utc_ms;
     server.start_job = start_job;
-    pawl_result result = pawl_server_create(&server, &host->server, error);
+    result = pawl_server_create(&server, &host->server, error);
     if (result == PAWL_OK) {
         result = pawl_alarm_create(&host->loop, serve, host, &host->alarm, error);
     }
@@ -252,10 +255,13 @@ static int open_loop(pawl_host *host) {
 pawl_result pawl_host_create(const pawl_host_def *def, pawl_host **host, pawl_error *error) {
     *host = NULL;
     pawl_host_def own = pawl_host_default_def();
-    overlay(&own, sizeof own, def, def->struct_size);
+    pawl_result result = pawl_def_read(&own, sizeof own, def, error);
+    if (result != PAWL_OK) {
+        return result;
+    }
     if (own.server == NULL) {
         return pawl_fail(error, PAWL_ERROR_ARGUMENT,
-                         "a host needs pawl_host_default_def, and a server's definition in it");
+                         "a host needs a server's definition");
     }
     pawl_host *made = calloc(1, sizeof *made);
     int status = made == NULL ? UV_ENOMEM : open_loop(made);
@@ -264,7 +270,7 @@ pawl_result pawl_host_create(const pawl_host_def *def, pawl_host **host, pawl_er
         return pawl_fail(error, PAWL_ERROR_SYSTEM, "cannot make an event loop: %s",
                          uv_strerror(status));
     }
-    pawl_result result = open_parts(made, &own, error);
+    result = open_parts(made, &own, error);
     if (result != PAWL_OK) {
         pawl_host_destroy(made);
         return result;

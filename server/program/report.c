@@ -31,7 +31,7 @@ static cJSON *room_event(const char *name, const pawl_server_event *event) {
 
 /* Returns `text`, or NULL if the event has no address. */
 static const char *address_of(const pawl_server_event *event, char text[PAWL_ADDRESS_TEXT_BYTES]) {
-    if (event->address == NULL) {
+    if (event->address == NULL || event->address->family == PAWL_ADDRESS_OTHER) {
         return NULL;
     }
     pawl_address_format(event->address, text);

@@ -76,8 +76,8 @@ typedef struct pawl_server_def {
     int64_t (*utc_ms)(void *user); /* only labels a match's start */
 
     /* Must lead to pawl_job_run on any thread, and later to pawl_server_finish_job on the server's.
-     * Without it, jobs run at once. */
-    void (*start_job)(void *user, pawl_job *job);
+     * Without it, or if it returns false, the job runs at once. */
+    bool (*start_job)(void *user, pawl_job *job);
 } pawl_server_def;
 
 /* Counts since the start, but for the last three. */

@@ -1,1 +1,1 @@
-pawl_add_tests(host FOLDERS . LIBRARIES Pawl::server test_support PkgConfig::UV)
+pawl_add_tests(host FOLDERS . LIBRARIES Pawl::server Pawl::client test_support PkgConfig::UV)
