@@ -59,7 +59,7 @@ static void serve_all(uv_prepare_t *prepare) {
     }
     int64_t next_ns = INT64_MAX;
     for (uint32_t i = 0; i < self->runner_count; i++) {
-        int64_t due_ns = pawl_runner_serve(self->runners[i], pawl_now_ns());
+        int64_t due_ns = pawl_runner_serve(self->runners[i], start_ns);
         next_ns = due_ns < next_ns ? due_ns : next_ns;
     }
     if (next_ns == INT64_MAX) {

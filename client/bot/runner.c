@@ -108,8 +108,11 @@ static void close_connection(pawl_runner *runner) {
     runner->churn_ns = INT64_MAX;
 }
 
+/* Closes the link too, so that a goodbye which it still holds back gets out. */
 static void retire(pawl_runner *runner) {
     close_connection(runner);
+    pawl_link_destroy(runner->link);
+    runner->link = NULL;
     runner->is_done = true;
 }
 
@@ -189,7 +192,9 @@ static void update(pawl_runner *runner) {
     } else if (status == PAWL_CLIENT_ENDED) {
         close_connection(runner);
         runner->due_ns = now_ns + draw_churn_wait_ns(runner);
-        runner->is_done = runner->is_finishing || runner->def.settings->churn_ns == 0;
+        if (runner->is_finishing || runner->def.settings->churn_ns == 0) {
+            retire(runner);
+        }
     } else if (status == PAWL_CLIENT_PLAYING && runner->has_joined) {
         play(runner);
     }
@@ -200,12 +205,20 @@ static bool will_hear_the_end(const pawl_runner *runner) {
            pawl_client_get_status(runner->client) != PAWL_CLIENT_RECONNECTING;
 }
 
+static int64_t next_due_ns(const pawl_runner *runner) {
+    return runner->is_done ? INT64_MAX
+                           : earlier(runner->due_ns, pawl_link_deadline_ns(runner->link));
+}
+
 int64_t pawl_runner_serve(pawl_runner *runner, int64_t now_ns) {
-    runner->now_ns = now_ns;
-    if (pawl_link_deadline_ns(runner->link) <= now_ns) {
-        pawl_link_pump(runner->link, now_ns);
+    int64_t due_ns = next_due_ns(runner);
+    if (runner->is_done || (due_ns > now_ns && !runner->def.room->has_ended)) {
+        return due_ns;
     }
-    if (!runner->is_done && runner->def.room->has_ended && !will_hear_the_end(runner)) {
+    now_ns = pawl_now_ns(); /* the bots before this one have taken a while */
+    runner->now_ns = now_ns;
+    pawl_link_pump(runner->link, now_ns);
+    if (runner->def.room->has_ended && !will_hear_the_end(runner)) {
         retire(runner);
     }
     if (!runner->is_done && runner->due_ns <= now_ns && runner->client == NULL) {
@@ -214,8 +227,7 @@ int64_t pawl_runner_serve(pawl_runner *runner, int64_t now_ns) {
     if (!runner->is_done && runner->due_ns <= now_ns) {
         update(runner);
     }
-    return runner->is_done ? INT64_MAX
-                           : earlier(runner->due_ns, pawl_link_deadline_ns(runner->link));
+    return next_due_ns(runner);
 }
 
 void pawl_runner_finish(pawl_runner *runner, bool expects_contact) {
@@ -270,8 +282,7 @@ pawl_result pawl_runner_create(const pawl_runner_def *def, pawl_runner **runner,
 
 void pawl_runner_destroy(pawl_runner *runner) {
     if (runner != NULL) {
-        close_connection(runner);
-        pawl_link_destroy(runner->link);
+        retire(runner);
         free(runner);
     }
 }

@@ -260,8 +260,7 @@ pawl_result pawl_host_create(const pawl_host_def *def, pawl_host **host, pawl_er
         return result;
     }
     if (own.server == NULL) {
-        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
-                         "a host needs a server's definition");
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "a host needs a server's definition");
     }
     pawl_host *made = calloc(1, sizeof *made);
     int status = made == NULL ? UV_ENOMEM : open_loop(made);
