@@ -141,6 +141,7 @@ static void end_match(pawl_session *session, int64_t now_ns) {
                                           .reason = session->end.reason});
     if (session->timeline.events != NULL) {
         pawl_event_matcher_cancel_all(session->timeline.events);
+        pawl_state_copy(session->timeline.previous, pawl_sim_state(session->timeline.confirmed));
     }
     pawl_session_say_goodbye(session, now_ns);
 }

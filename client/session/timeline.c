@@ -118,8 +118,9 @@ static uint64_t picture_tick(pawl_session *session, uint64_t confirmable) {
     pawl_timeline *timeline = &session->timeline;
     pawl_clock *clock = &session->clock;
     if (session->knows_end) {
-        timeline->overstep = 0;
-        return confirmable;
+        /* The last picture is the true end, even if prediction has run past it. */
+        return confirmable >= session->end.tick ? confirmable
+                                                : pawl_max_u64(confirmable, timeline->shown_tick);
     }
     if (!clock->is_set) {
         return timeline->shown_tick;

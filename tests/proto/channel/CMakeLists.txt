@@ -1,0 +1,1 @@
+pawl_add_tests(channel FOLDERS . LIBRARIES Pawl::proto)

@@ -1,0 +1,1 @@
+pawl_add_tests(packet FOLDERS . LIBRARIES Pawl::proto)

@@ -1,0 +1,73 @@
+/* The cookie and the Noise handshake. */
+#include "proto/packet/entropy.h"
+#include "proto/packet/handshake.h"
+
+#include <pawl/time.h>
+
+#include <criterion/criterion.h>
+
+typedef struct parties {
+    pawl_key_pair server;
+    pawl_key_pair server_ephemeral;
+    pawl_key_pair client;
+    uint8_t reply[PAWL_NOISE_REPLY_BYTES];
+    pawl_connection_keys server_keys;
+} parties;
+
+static parties respond(void) {
+    cr_assert_eq(pawl_crypto_init(NULL), PAWL_OK);
+    parties all;
+    const pawl_entropy system = {0};
+    pawl_key_pair_generate(&all.server, &system);
+    pawl_key_pair_generate(&all.server_ephemeral, &system);
+    pawl_key_pair_generate(&all.client, &system);
+    cr_assert(pawl_noise_respond(&all.server, &all.server_ephemeral, all.client.public_key, 77,
+                                 all.reply, &all.server_keys));
+    return all;
+}
+
+Test(handshake, both_sides_get_the_same_two_keys_and_the_client_learns_the_servers) {
+    const parties all = respond();
+    uint8_t server_key[PAWL_KEY_BYTES];
+    pawl_connection_keys keys;
+    cr_assert(pawl_noise_finish(&all.client, all.reply, server_key, &keys));
+    cr_assert_eq(keys.id, 77);
+    cr_assert_arr_eq(server_key, all.server.public_key, PAWL_KEY_BYTES);
+    cr_assert_arr_eq(keys.send_key, all.server_keys.receive_key, PAWL_KEY_BYTES);
+    cr_assert_arr_eq(keys.receive_key, all.server_keys.send_key, PAWL_KEY_BYTES);
+    cr_assert_arr_neq(keys.send_key, keys.receive_key, PAWL_KEY_BYTES);
+}
+
+Test(handshake, a_reply_with_any_byte_changed_is_refused) {
+    parties all = respond();
+    uint8_t server_key[PAWL_KEY_BYTES];
+    pawl_connection_keys keys;
+    for (size_t i = 0; i < sizeof all.reply; i++) {
+        all.reply[i] ^= 0x80;
+        cr_assert_not(pawl_noise_finish(&all.client, all.reply, server_key, &keys), "byte %zu", i);
+        all.reply[i] ^= 0x80;
+    }
+}
+
+Test(handshake, a_key_of_low_order_is_refused) {
+    parties all = respond();
+    const uint8_t zero[PAWL_KEY_BYTES] = {0};
+    cr_assert_not(pawl_noise_respond(&all.server, &all.server_ephemeral, zero, 1, all.reply,
+                                     &all.server_keys));
+}
+
+Test(handshake, a_cookie_is_for_one_address_one_key_and_a_short_time) {
+    cr_assert_eq(pawl_crypto_init(NULL), PAWL_OK);
+    const uint8_t secret[PAWL_KEY_BYTES] = {1};
+    const pawl_address address = {{127, 0, 0, 1}, 0, 5000, PAWL_ADDRESS_IPV4};
+    const pawl_address other_port = {{127, 0, 0, 1}, 0, 5001, PAWL_ADDRESS_IPV4};
+    const int64_t now_ns = 1009 * PAWL_SECOND_NS;
+    pawl_hello hello = {.key = {9}};
+    pawl_cookie_make(secret, &address, &hello, now_ns, hello.cookie);
+    cr_assert(pawl_cookie_is_valid(secret, &address, &hello, now_ns + 10 * PAWL_SECOND_NS));
+    cr_assert_not(pawl_cookie_is_valid(secret, &address, &hello, now_ns + 20 * PAWL_SECOND_NS));
+    cr_assert_not(pawl_cookie_is_valid(secret, &other_port, &hello, now_ns));
+    cr_assert_not(pawl_cookie_is_valid((uint8_t[PAWL_KEY_BYTES]){2}, &address, &hello, now_ns));
+    hello.key[0]++;
+    cr_assert_not(pawl_cookie_is_valid(secret, &address, &hello, now_ns));
+}

@@ -1,0 +1,40 @@
+/* Every press counts exactly once. */
+#include "tests/simulator/scenarios/scenario.h"
+
+static void expect_200_presses(uint32_t frame_rate, bool polls, network_path path) {
+    sim_world *world = scenario_world(frame_rate, 60, 16, 0);
+    sim_peer_def def = peer_default_def();
+    def.frame_ns = PAWL_SECOND_NS / frame_rate;
+    def.polls_between_frames = polls;
+    def.path = path;
+    sim_peer *peer = world_add_peer(world, &def);
+    peer->taps_left = 200;
+    scenario_settle(world);
+    cr_assert_eq(scenario_tally(peer)->presses[TALLY_FIRE], 200, "at %u frames a second",
+                 frame_rate);
+    cr_assert_eq(scenario_tally(peer)->releases[TALLY_FIRE], 200);
+    cr_assert_eq(peer_stats(peer)->desyncs, 0);
+    scenario_finish(world);
+}
+
+Test(presses, two_hundred_taps_count_once_at_any_frame_rate) {
+    static const uint32_t frame_rates[] = {15, 50, 60, 144, 1000};
+    for (size_t i = 0; i < PAWL_COUNT(frame_rates); i++) {
+        expect_200_presses(frame_rates[i], true, (network_path){0});
+        expect_200_presses(frame_rates[i], false, (network_path){0});
+        expect_200_presses(frame_rates[i], true,
+                           (network_path){.round_trip_ns = MILLISECONDS(150),
+                                          .jitter_ns = MILLISECONDS(30),
+                                          .loss_per_mille = 100,
+                                          .duplicates_per_mille = 50});
+    }
+}
+
+Test(presses, a_link_without_latency_has_no_late_inputs_at_a_low_tick_rate) {
+    sim_world *world = scenario_world(1, 15, 16, 0);
+    scenario_peer(world, (network_path){0})->plays_bot = true;
+    world_run(world, SECONDS(60));
+    cr_assert_eq(pawl_server_get_stats(world->server)->ticks, 899);
+    cr_assert_eq(pawl_server_get_stats(world->server)->inputs_late, 0);
+    scenario_finish(world);
+}
