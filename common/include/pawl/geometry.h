@@ -9,7 +9,7 @@ PAWL_BEGIN_DECLARATIONS
 enum {
     PAWL_MAX_POLYGON_POINTS = 8,        /* collision costs the product of two counts */
     PAWL_MIN_FEATURE = 320,             /* 4.9 mm: the least edge, and radius of a circle */
-    PAWL_MAX_EXTENT = PAWL_FIX(2000),   /* of a point's coordinates in its body, and of a radius */
+    PAWL_MAX_EXTENT = PAWL_FIX(1000),   /* of a point's coordinates in its body, and of a radius */
     PAWL_MAX_POSITION = PAWL_FIX(12000) /* so that the difference of any two points fits */
 };
 
