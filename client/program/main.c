@@ -43,7 +43,7 @@ static void close_all(pawl_play *play) {
 static int judge(const pawl_play *play, pawl_client_status status, const pawl_log *log) {
     if (status == PAWL_CLIENT_FAILED) {
         const pawl_error *error = pawl_client_error(play->client);
-        pawl_log_error(log, "%s", error->message);
+        pawl_log_error(log, "%s: %s", play->options->client.address, error->message);
         return error->result == PAWL_ERROR_MISMATCH ? PAWL_EXIT_CHECK_FAILED : PAWL_EXIT_CONNECTION;
     }
     if (status == PAWL_CLIENT_RECONNECTING) {

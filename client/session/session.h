@@ -49,33 +49,33 @@ typedef struct pawl_session {
     pawl_session_phase phase;
     pawl_error error; /* its result is PAWL_OK unless the session has failed */
     int64_t polled_ns;
-    int64_t give_up_ns;    /* on connecting, leaving or saying goodbye */
-    int64_t next_try_ns;   /* of a hello or a goodbye */
-    bool has_heard_server; /* since it began to connect */
+    int64_t give_up_ns;  /* on connecting, leaving or saying goodbye */
+    int64_t next_try_ns; /* of a hello or a goodbye */
+    int64_t leave_by_ns;
     uint32_t denial_count;
+    bool has_heard_server; /* since it began to connect */
     bool has_control;
     bool is_leaving;
-    int64_t leave_by_ns;
 
+    bool has_new_message;
+    bool needs_new_connection;
     pawl_key_pair ephemeral;
     pawl_hello hello;
     pawl_channel channel;
     pawl_unpacker unpacker;
-    bool has_new_message;
-    bool needs_new_connection;
 
     /* From the first welcome on */
     pawl_uplink *uplink;
     pawl_downlink downlink;
     pawl_clock clock;
     pawl_timeline timeline;
-    bool has_arrival; /* a sample for the clock, from the last packet since the last poll */
     uint64_t arrival_tick;
     int64_t arrival_ns;
+    bool has_arrival;   /* a sample for the clock, from the last packet since the last poll */
     bool has_new_state; /* it waits for the next update, as the view is in use until then */
+    bool knows_end;
     pawl_state_message new_state;
     pawl_buffer new_state_bytes;
-    bool knows_end;
     pawl_end_message end;
     uint64_t presses_expired; /* as the server counts them */
 

@@ -75,14 +75,15 @@ void pawl_reliable_send(pawl_reliable_sender *sender, pawl_pacer *pacer, int64_t
             message = message->next;
         }
         int64_t *repeat_at_ns = &sender->repeat_at_ns[number % PAWL_CHUNK_WINDOW];
-        if (number<sender->sent && * repeat_at_ns> now_ns) {
+        const bool is_repeat = number < sender->sent;
+        if (is_repeat && *repeat_at_ns > now_ns) {
             continue;
         }
         const pawl_chunk chunk = chunk_of(message, number);
         const bool is_eager =
             number - sender->acknowledged < EAGER_CHUNKS && chunk.bytes.size <= EAGER_BYTES;
         *repeat_at_ns = now_ns + (is_eager ? pawl_min_i64(eager_retry_ns, retry_ns) : retry_ns);
-        pacer->repeated_bytes += number < sender->sent ? (int64_t)chunk.bytes.size : 0;
+        pacer->repeated_bytes += is_repeat ? (int64_t)chunk.bytes.size : 0;
         sender->sent = pawl_max_u64(sender->sent, number + 1);
         pawl_pacer_spend(pacer, chunk.bytes.size, now_ns);
         write(user, &chunk);

@@ -75,7 +75,7 @@ static void compose_commands(pawl_room *room, pawl_draft *draft, pawl_seated_pla
     }
     room->command_turn = (room->command_turn + 1) % record->slot_count;
     byte_budget = PAWL_MAX_RECORD_COMMAND_BYTES;
-    for (uint32_t slot = 0; record->command_count < total; slot++) {
+    for (uint32_t slot = 0; slot < record->slot_count; slot++) {
         if (counts[slot] > 0) {
             record->command_count += pawl_command_queue_due(
                 &players[slot]->commands, slot, 0, record->tick,
@@ -94,7 +94,7 @@ void pawl_room_compose(pawl_room *room, pawl_draft *draft) {
         .commands = draft->commands,
         .slot_count = pawl_sim_header(room->sim)->slot_count,
     };
-    pawl_seated_player *players[PAWL_MAX_SLOTS];
+    pawl_seated_player *players[PAWL_MAX_SLOTS] = {0};
     bool has_commands = false;
     for (uint32_t slot = 0; slot < draft->record.slot_count; slot++) {
         players[slot] = compose_slot(room, draft, slot);

@@ -144,6 +144,19 @@ class Programs:
     def replay(self, *arguments, **options):
         return self.start("pawl-replay", *arguments, "--json", **options)
 
+    def recorded_ticks(self, replay):
+        """The `tick` events of a replay's dump."""
+        dump = self.replay("dump", replay)
+        dump.finish()
+        return dump.find("tick")
+
+    def recorded_inputs(self, replay):
+        return [slot for tick in self.recorded_ticks(replay) for slot in tick["inputs"]]
+
+    def fixture_game(self, name):
+        """A shared object of the game that tests/proto/replay builds."""
+        return self.bin_dir.parent / "tests" / "replay" / f"replay_{name}.so"
+
     def silent_address(self):
         """A loopback port that the test holds, and on which nothing answers."""
         holder = self._cleanup.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
@@ -163,7 +176,31 @@ def wait_until(condition):
     return value
 
 
+def wait_for_input(pawl, replay, matches):
+    """Waits until a replay that is still being recorded holds such an input."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    size = 0
+    while time.monotonic() < deadline:
+        wait_until(lambda seen=size: replay.exists() and replay.stat().st_size > seen)
+        size = replay.stat().st_size
+        if any(matches(one) for one in pawl.recorded_inputs(replay)):
+            return
+    raise AssertionError(f"the input never came into {replay}")
+
+
+def whole_lines(path):
+    return Path(path).read_text().split("\n")[:-1] if Path(path).exists() else []
+
+
 def read_hashes(path):
-    """The whole lines of a --hashes file so far, as {tick: hash}."""
-    lines = Path(path).read_text().split("\n")[:-1] if Path(path).exists() else []
-    return {int(tick): value for tick, value in (line.split() for line in lines)}
+    """A --hashes file so far, as {tick: hash}."""
+    return {int(tick): value for tick, value in (line.split() for line in whole_lines(path))}
+
+
+def read_trace(path):
+    """The frames of a --trace file so far."""
+    return [json.loads(line) for line in whole_lines(path)]
+
+
+def drawn_x(path):
+    return [frame["x"] for frame in read_trace(path) if frame["x"] is not None]

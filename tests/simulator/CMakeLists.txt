@@ -1,3 +1,7 @@
+if(NOT PAWL_BUILD_NETWORK)
+  return()
+endif()
+
 pawl_sources(sources harness)
 add_library(simulator STATIC ${sources})
 pawl_configure_target(simulator)

@@ -1,3 +1,7 @@
+if(NOT PAWL_BUILD_NETWORK)
+  return()
+endif()
+
 pawl_add_tests(loop FOLDERS . LIBRARIES Pawl::proto PkgConfig::UV)
 
 # The same tests, on the code that systems other than Linux get.

@@ -1,1 +1,5 @@
+if(NOT PAWL_BUILD_NETWORK)
+  return()
+endif()
+
 pawl_add_tests(host FOLDERS . LIBRARIES Pawl::server Pawl::client test_support PkgConfig::UV)

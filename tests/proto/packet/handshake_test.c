@@ -71,3 +71,16 @@ Test(handshake, a_cookie_is_for_one_address_one_key_and_a_short_time) {
     hello.key[0]++;
     cr_assert_not(pawl_cookie_is_valid(secret, &address, &hello, now_ns));
 }
+
+Test(handshake, a_hello_without_its_padding_is_not_read_so_no_answer_amplifies) {
+    uint8_t storage[PAWL_HELLO_BYTES];
+    pawl_buffer datagram = pawl_buffer_over(storage, sizeof storage);
+    const pawl_hello sent = {.version = 7, .key = {9}, .cookie = {3}};
+    pawl_hello_write(&datagram, &sent);
+    pawl_hello read;
+    for (size_t size = 0; size < PAWL_HELLO_BYTES; size++) {
+        cr_assert_not(pawl_hello_read((pawl_bytes){storage, size}, &read), "%zu bytes", size);
+    }
+    cr_assert(pawl_hello_read(pawl_buffer_bytes(&datagram), &read));
+    cr_assert_arr_eq(&read, &sent, sizeof sent);
+}
