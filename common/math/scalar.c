@@ -1,4 +1,4 @@
-/* Square roots, and rates over time. */
+/* Square roots, exponentials, and rates over time. */
 #include <pawl/math.h>
 
 #include "common/math/wide.h"
@@ -39,6 +39,31 @@ uint32_t pawl_sqrt_u64(uint64_t value) {
 
 fix16_t pawl_fix_sqrt(fix16_t value) {
     return value <= 0 ? 0 : (fix16_t)pawl_sqrt_u64((uint64_t)value << 16);
+}
+
+fix16_t pawl_fix_exp(fix16_t power) {
+    enum {
+        LEAST_POWER = -12,   /* below it the result rounds to zero */
+        GREATEST_POWER = 10, /* one more and it saturates */
+        TERMS = 14           /* the first left out is below 2^-40 of the sum */
+    };
+    static const int64_t whole_powers_q28[GREATEST_POWER - LEAST_POWER + 1] = {
+        1649,         4483,         12187,        33128,         90050,        244781,
+        665385,       1808704,      4916567,      13364614,      36328788,     98751886,
+        268435456,    729683222,    1983484643,   5391670263,    14656079301,  39839354040,
+        108294592145, 294375221947, 800194816568, 2175155029105, 5912684389697};
+    int32_t whole = pawl_fix_floor_to_int(power);
+    if (whole < LEAST_POWER || whole > GREATEST_POWER) {
+        return whole < 0 ? 0 : PAWL_FIX_MAX;
+    }
+    /* The Taylor series of the fraction, with each term already times e to the whole part. */
+    int64_t fraction = power - PAWL_FIX(whole);
+    int64_t first = whole_powers_q28[whole - LEAST_POWER];
+    int64_t sum = first;
+    for (int64_t term = TERMS; term > 0; term--) {
+        sum = first + pawl_round_divide(sum * fraction, term * PAWL_FIX_ONE);
+    }
+    return pawl_saturate(pawl_round_shift(sum, 12));
 }
 
 fix16_t pawl_fix_over_time(fix16_t rate, uint64_t time_ns) {

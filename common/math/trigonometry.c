@@ -1,4 +1,4 @@
-/* Sine, cosine and arc tangent, from Taylor series with 30 fraction bits. */
+/* Sine, cosine, tangent and their inverses, from Taylor series with 30 fraction bits. */
 #include "common/math/trigonometry.h"
 
 #include "common/math/wide.h"
@@ -10,6 +10,7 @@ enum {
 };
 
 static const int64_t half_pi_q46 = INT64_C(110534964875444);
+static const int64_t half_pi_rest_q62 = 24858; /* what the above leaves out */
 
 static int32_t multiply(int32_t a, int32_t b) {
     return pawl_mul_shift(a, b, PAWL_ROTATION_BITS);
@@ -68,6 +69,34 @@ fix16_t pawl_cos(fix16_t angle) {
     return pawl_vec2_from_angle(angle).x;
 }
 
+/* 1 / tan(x) for x up to pi / 4, as 1 / x less a series: near the pole a cosine is too coarse. */
+static fix16_t cotangent(int64_t angle_q52) {
+    static const int32_t terms[] = {ONE / 3,       -(ONE / 45),       2 * (ONE / 945),
+                                    -(ONE / 4725), 2 * (ONE / 93555), -(ONE / 462021)};
+    if (pawl_abs64(angle_q52) < INT64_C(1) << 36) {
+        return angle_q52 < 0 ? -PAWL_FIX_MAX : PAWL_FIX_MAX;
+    }
+    const int64_t one_q62 = INT64_C(1) << 62;
+    int64_t inverse_q20 =
+        one_q62 / angle_q52 * 1024 + pawl_round_divide(one_q62 % angle_q52 * 1024, angle_q52);
+    int32_t angle_q30 = (int32_t)pawl_round_shift(angle_q52, 22);
+    int32_t rest_q30 =
+        multiply(angle_q30, series(terms, PAWL_COUNT(terms), multiply(angle_q30, angle_q30)));
+    return pawl_saturate(pawl_round_shift(inverse_q20 * 1024 - rest_q30, 14));
+}
+
+fix16_t pawl_tan(fix16_t angle) {
+    int64_t angle_q46 = (int64_t)angle * ONE;
+    int64_t quarters = pawl_round_divide(angle_q46, half_pi_q46);
+    int64_t rest_q62 =
+        (angle_q46 - quarters * half_pi_q46) * (1 << 16) - quarters * half_pi_rest_q62;
+    if (quarters % 2 != 0) {
+        return -cotangent(pawl_round_shift(rest_q62, 10));
+    }
+    pawl_rotation rest = from_small_angle((int32_t)pawl_round_shift(rest_q62, 32));
+    return pawl_fix_div(rest.sine, rest.cosine);
+}
+
 fix16_t pawl_angle_wrap(fix16_t angle) {
     int64_t angle_q46 = (int64_t)angle * ONE;
     int64_t turns = pawl_round_divide(angle_q46, 4 * half_pi_q46);
@@ -100,6 +129,22 @@ int64_t pawl_fine_atan2(int32_t y, int32_t x) {
 
 fix16_t pawl_atan2(fix16_t y, fix16_t x) {
     return (fix16_t)pawl_round_shift(pawl_fine_atan2(y, x), 14);
+}
+
+static pawl_rotation from_sine(fix16_t sine) {
+    int32_t sine_q30 = pawl_limit(sine, PAWL_FIX_ONE) * (1 << 14);
+    uint32_t cosine_q30 =
+        pawl_sqrt_u64((uint64_t)((int64_t)ONE * ONE - (int64_t)sine_q30 * sine_q30));
+    return (pawl_rotation){(int32_t)cosine_q30, sine_q30};
+}
+
+fix16_t pawl_asin(fix16_t sine) {
+    return pawl_rotation_angle(from_sine(sine));
+}
+
+fix16_t pawl_acos(fix16_t cosine) {
+    pawl_rotation complement = from_sine(cosine);
+    return pawl_atan2(complement.cosine, complement.sine);
 }
 
 fix16_t pawl_rotation_angle(pawl_rotation rotation) {

@@ -66,6 +66,31 @@ static inline int32_t pawl_fix_to_int(fix16_t value) {
     return (int32_t)pawl_round_shift(value, 16);
 }
 
+/* The whole number at or below, such as the cell of a grid that holds a coordinate. */
+static inline int32_t pawl_fix_floor_to_int(fix16_t value) {
+    return value / PAWL_FIX_ONE - (value % PAWL_FIX_ONE < 0);
+}
+
+static inline fix16_t pawl_fix_floor(fix16_t value) {
+    return pawl_fix_from_int(pawl_fix_floor_to_int(value));
+}
+
+static inline fix16_t pawl_fix_ceil(fix16_t value) {
+    return pawl_fix_from_int(value / PAWL_FIX_ONE + (value % PAWL_FIX_ONE > 0));
+}
+
+static inline fix16_t pawl_fix_round(fix16_t value) {
+    return pawl_fix_from_int(pawl_fix_to_int(value));
+}
+
+/* Wraps a value into one period: the result has the period's sign, so -1 mod 4 is 3. A period of
+ * zero gives 0. For whole numbers and fix16_t alike. */
+static inline fix16_t pawl_fix_mod(fix16_t value, fix16_t period) {
+    /* In C, INT32_MIN % -1 is as undefined as dividing by zero. */
+    fix16_t rest = period == 0 || period == -1 ? 0 : value % period;
+    return rest != 0 && (rest < 0) != (period < 0) ? rest + period : rest;
+}
+
 static inline fix16_t pawl_fix_add(fix16_t a, fix16_t b) {
     return pawl_saturate((int64_t)a + b);
 }
@@ -113,9 +138,16 @@ uint32_t pawl_sqrt_u64(uint64_t value);
 /* Correctly rounded; 0 for a negative number. */
 fix16_t pawl_fix_sqrt(fix16_t value);
 
-/* Within one unit of the last place, for every input. atan2(0, 0) is 0. */
+/* e to a power, within one unit of the last place. It saturates above 10.397. */
+fix16_t pawl_fix_exp(fix16_t power);
+
+/* Within one unit of the last place, for every input. asin and acos take anything beyond +-1 as
+ * +-1, and atan2(0, 0) is 0. */
 fix16_t pawl_sin(fix16_t angle);
 fix16_t pawl_cos(fix16_t angle);
+fix16_t pawl_tan(fix16_t angle);
+fix16_t pawl_asin(fix16_t sine);
+fix16_t pawl_acos(fix16_t cosine);
 fix16_t pawl_atan2(fix16_t y, fix16_t x);
 
 /* The same direction, from -pi to pi. */
@@ -168,8 +200,10 @@ static inline pawl_vec2 pawl_vec2_perpendicular(pawl_vec2 vector) {
 /* Exact products with 32 fraction bits. A Q16.16 square overflows above 181, so compare distances
  * with these: pawl_vec2_dot_wide(d, d) < (int64_t)radius * radius. */
 static inline int64_t pawl_vec2_dot_wide(pawl_vec2 a, pawl_vec2 b) {
-    /* Only four times INT32_MIN could overflow, and saturating one of them prevents it. */
-    return (int64_t)pawl_saturate(a.x) * b.x + (int64_t)a.y * b.y;
+    /* Only four times INT32_MIN overflows. It saturates, with room left for rounding. */
+    int64_t x = (int64_t)a.x * b.x;
+    int64_t y = (int64_t)a.y * b.y;
+    return x == INT64_C(1) << 62 && y == x ? INT64_MAX - INT32_MAX : x + y;
 }
 
 static inline int64_t pawl_vec2_cross_wide(pawl_vec2 a, pawl_vec2 b) {

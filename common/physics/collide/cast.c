@@ -31,12 +31,11 @@ static void ray_edges(const pawl_hull *hull, pawl_vec2 origin, pawl_vec2 transla
         const pawl_vec2 from = pawl_vec2_add(pawl_minus(vertex->point, origin), lift);
         const int64_t left = pawl_cross(translation, from);
         const int64_t height = pawl_cross(edge, from);
-        if (left >= 0 && left <= closing && height <= closing &&
-            (height >= 0 || hull->radius > 0)) {
-            /* A ray from outside a round hull can start behind an edge only by rounding. */
-            if (height >= 0 || pawl_along(vertex->normal, from) <= 1) {
-                keep_first(first, pawl_fraction_of(height, closing), vertex->normal);
-            }
+        /* Rounding can lift a round hull's edge just past a ray that starts on it. */
+        const bool is_ahead =
+            height >= 0 || (hull->radius > 0 && pawl_along(vertex->normal, from) <= 1);
+        if (is_ahead && height <= closing && left >= 0 && left <= closing) {
+            keep_first(first, pawl_fraction_of(height, closing), vertex->normal);
         }
     }
 }
@@ -75,7 +74,9 @@ bool pawl_hull_cast_ray(const pawl_hull *hull, pawl_vec2 origin, pawl_vec2 trans
                         pawl_impact *impact) {
     pawl_impact first = {.fraction = INT32_MAX};
     ray_edges(hull, origin, translation, &first);
-    if (hull->radius > 0) {
+    /* A ray enters a convex hull once, so a corner that seems to come before an edge is rounding.
+     */
+    if (hull->radius > 0 && first.fraction == INT32_MAX) {
         ray_corners(hull, origin, translation, &first);
     }
     if (first.fraction == INT32_MAX || (hull->radius > 0 && contains(hull, origin))) {

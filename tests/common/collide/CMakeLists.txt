@@ -1,0 +1,1 @@
+pawl_add_tests(collide FOLDERS . LIBRARIES Pawl::sim)

@@ -1,0 +1,1 @@
+pawl_add_tests(math FOLDERS . LIBRARIES Pawl::sim)
