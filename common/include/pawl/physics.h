@@ -73,6 +73,7 @@ typedef struct pawl_world {
     const pawl_state *state;
     pawl_array *arrays;
     pawl_state *writable;
+    bool is_scalar;
 } pawl_world;
 
 typedef struct pawl_world_counts {
@@ -119,6 +120,11 @@ pawl_state *pawl_world_state(pawl_world *world);
 /* Advances the world, and allocates nothing. A step of zero moves nothing, keeps the forces, and
  * still updates contacts and sensors. */
 pawl_result pawl_world_step(pawl_world *world, uint64_t step_ns);
+
+/* A handle uses the best vector instructions that the processor has, unless told not to. The
+ * results are the same. The name is "avx2", "neon" or "scalar". */
+void pawl_world_use_vectors(pawl_world *world, bool uses_vectors);
+const char *pawl_world_instruction_set(const pawl_world *world);
 
 /* Wakes every body. */
 pawl_result pawl_world_set_gravity(pawl_world *world, pawl_vec2 gravity);
@@ -297,8 +303,9 @@ typedef struct pawl_contact_event {
     fix16_t approach_speed;
 } pawl_contact_event;
 
-/* Each array is ordered by the shapes' indices. The hits of fast bodies follow, by body and then
- * in the order they happened: each ricochet is one begin and one end. */
+/* Each array has the pair that came near first at its start, and of equals the older shapes. The
+ * hits of fast bodies follow, oldest body first and bullets last, in the order they happened: each
+ * ricochet is one begin and one end. */
 typedef struct pawl_world_events {
     const pawl_contact_event *contact_begins;
     const pawl_contact_event *contact_ends;

@@ -1,0 +1,121 @@
+/* Takes fast bodies back along their way to what they hit, and on from there. */
+#include "common/physics/solver/scaled.h"
+#include "common/physics/step/flight.h"
+
+#include <string.h>
+
+static bool is_bullet(const pawl_body *body) {
+    return (body->flags & PAWL_BODY_BULLET) != 0;
+}
+
+/* Any other hit is left to the next step's contact, which knows what else the body touches. */
+static bool is_ricochet(const pawl_step *step, const pawl_flight *flight, const pawl_hit *hit) {
+    return flight->movers != NULL || hit->is_by_core ||
+           (step->shapes[hit->shapes.a].restitution | step->shapes[hit->shapes.b].restitution) != 0;
+}
+
+static pawl_vec2 travel_left(const pawl_step *step, const pawl_flight *flight) {
+    const pawl_vec2 velocity = step->bodies[flight->body].velocity;
+    const int64_t time_q32 =
+        (step->timing.step_q32 * (PAWL_ROTATION_ONE - flight->elapsed)) >> PAWL_ROTATION_BITS;
+    return (pawl_vec2){(fix16_t)pawl_round_shift(velocity.x * time_q32, PAWL_SPEED_BITS + 16),
+                       (fix16_t)pawl_round_shift(velocity.y * time_q32, PAWL_SPEED_BITS + 16)};
+}
+
+static fix16_t limited_travel(fix16_t from, int64_t travel) {
+    return pawl_limit((int64_t)from + pawl_limit(travel, PAWL_MAX_SPEED), PAWL_MAX_POSITION) - from;
+}
+
+/* The next leg does not turn, and does not close on what was hit, so it cannot enter it. */
+static void begin_next_leg(pawl_step *step, pawl_flight *flight, const pawl_hit *hit) {
+    const pawl_impact *impact = &hit->impact;
+    const bool has_ricocheted = is_ricochet(step, flight, hit);
+    if (has_ricocheted) {
+        pawl_ricochet(step, flight, hit);
+    }
+    flight->way = pawl_way_from(&flight->way, impact->fraction);
+    flight->elapsed +=
+        pawl_mul_shift(PAWL_ROTATION_ONE - flight->elapsed, impact->fraction, PAWL_ROTATION_BITS);
+    flight->leg++;
+
+    const pawl_sweep other = pawl_way_from(&hit->other_way, impact->fraction);
+    const int64_t swing = pawl_product(
+        other.turn_q30,
+        pawl_round_shift(pawl_cross(pawl_minus(impact->point, other.center), impact->normal), 30),
+        30);
+    pawl_vec2 travel = has_ricocheted ? travel_left(step, flight) : flight->way.travel;
+    const int64_t closing = pawl_along(impact->normal, pawl_minus(other.travel, travel)) + swing;
+    if (closing >= 0) {
+        travel =
+            pawl_plus(travel, pawl_times(impact->normal, pawl_limit(closing + 2, PAWL_MAX_SPEED)));
+    }
+    flight->way.travel = (pawl_vec2){limited_travel(flight->way.center.x, travel.x),
+                                     limited_travel(flight->way.center.y, travel.y)};
+    flight->way.turn_q30 = 0;
+}
+
+static void fly(pawl_step *step, uint32_t slot, const pawl_tree *movers) {
+    pawl_sweep *whole = &step->work->ways[slot];
+    pawl_flight flight = {.body = step->work->body_of_slot[slot], .way = *whole, .movers = movers};
+    for (pawl_hit hit; flight.leg < PAWL_MAX_RICOCHETS && pawl_find_hit(step, &flight, &hit);) {
+        if (flight.leg == 0) {
+            whole->turn_q30 =
+                pawl_product(whole->turn_q30, hit.impact.fraction, PAWL_ROTATION_BITS);
+        }
+        begin_next_leg(step, &flight, &hit);
+    }
+    if (flight.leg == 0) {
+        return;
+    }
+    const pawl_vec2 end = flight.leg < PAWL_MAX_RICOCHETS
+                              ? pawl_plus(flight.way.center, flight.way.travel)
+                              : flight.way.center;
+    pawl_body *body = &step->bodies[flight.body];
+    body->center_x_q32 = (int64_t)end.x * PAWL_FIX_ONE;
+    body->center_y_q32 = (int64_t)end.y * PAWL_FIX_ONE;
+    body->rotation = flight.way.rotation;
+    whole->travel = (pawl_vec2){pawl_limit((int64_t)end.x - whole->center.x, PAWL_MAX_SPEED),
+                                pawl_limit((int64_t)end.y - whole->center.y, PAWL_MAX_SPEED)};
+    pawl_cache_place_body(step->world, flight.body);
+}
+
+/* Borrows the tree of awake shapes, which moving them has made stale. */
+static const pawl_tree *build_movers(pawl_step *step) {
+    pawl_workspace *work = step->work;
+    pawl_tree *tree = &step->cache->trees[PAWL_STATUS_AWAKE - PAWL_STATUS_STATIC].tree;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < work->line_up.count; i++) {
+        const uint32_t shape = work->line_up.shapes[i];
+        const pawl_body *body = &step->bodies[step->shapes[shape].body];
+        if (!is_bullet(body) || body->type != PAWL_BODY_DYNAMIC) {
+            const pawl_sweep *way = &work->ways[work->slot_of_body[step->shapes[shape].body]];
+            const pawl_bounds start =
+                pawl_start_bounds(&step->cache->local[shape], way, body->reach);
+            work->swept_bounds[shape] = pawl_probe_make(start, way->travel).whole;
+            work->keys[count++].value = shape;
+        }
+    }
+    pawl_tree_build(tree, work->swept_bounds, work->keys, work->spare_keys, count);
+    return tree;
+}
+
+/* Bullets go last, when all that they can hit has found its way. Oldest first, for two may push the
+ * same body. */
+void pawl_sweep_fast_bodies(pawl_step *step) {
+    pawl_workspace *work = step->work;
+    const pawl_keyed *sorted = pawl_sort(work->fast_bodies, work->spare_keys, step->fast_count);
+    memmove(work->fast_bodies, sorted, step->fast_count * sizeof *sorted);
+    uint32_t bullet_count = 0;
+    for (uint32_t i = 0; i < step->fast_count; i++) {
+        const pawl_keyed fast = work->fast_bodies[i];
+        if (is_bullet(&step->bodies[work->body_of_slot[fast.value]])) {
+            work->fast_bodies[bullet_count++] = fast;
+        } else {
+            fly(step, fast.value, NULL);
+        }
+    }
+    const pawl_tree *movers = bullet_count > 0 ? build_movers(step) : NULL;
+    for (uint32_t i = 0; i < bullet_count; i++) {
+        fly(step, work->fast_bodies[i].value, movers);
+    }
+}

@@ -1,0 +1,34 @@
+/* A fast body's step, as a series of straight legs from one hit to the next. */
+#ifndef PAWL_PHYSICS_FLIGHT_H
+#define PAWL_PHYSICS_FLIGHT_H
+
+#include "common/physics/step/step.h"
+
+typedef struct pawl_flight {
+    uint32_t body;
+    pawl_sweep way;  /* of this leg, to the end of the step */
+    int32_t elapsed; /* the part of the step before this leg; PAWL_ROTATION_BITS */
+    uint32_t leg;
+    const pawl_tree *movers; /* the awake shapes over their whole ways; NULL unless a bullet */
+} pawl_flight;
+
+typedef struct pawl_hit {
+    pawl_impact impact;
+    pawl_pair shapes;     /* a is the flying body's */
+    pawl_sweep other_way; /* over the same time as the leg */
+    bool is_by_core;      /* the shapes already touched, and only the middle was stopped */
+} pawl_hit;
+
+/* The first hit on a leg, and of equals the one with the older shapes. */
+bool pawl_find_hit(const pawl_step *step, const pawl_flight *flight, pawl_hit *hit);
+
+/* Changes the velocities of both bodies as a contact would, and reports it. */
+void pawl_ricochet(pawl_step *step, const pawl_flight *flight, const pawl_hit *hit);
+
+/* The part of a way from `fraction` on. */
+pawl_sweep pawl_way_from(const pawl_sweep *way, int32_t fraction);
+
+/* Bounds that hold a shape through a way, given its hull in its body's coordinates. */
+pawl_bounds pawl_start_bounds(const pawl_hull *local, const pawl_sweep *way, fix16_t reach);
+
+#endif
