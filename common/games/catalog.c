@@ -1,6 +1,9 @@
 /* Lists the built-in games. A released version stays, so that its replays still verify. */
 #include "common/games/catalog.h"
 
+#include "common/games/arena/arena.h"
+
 const pawl_game *const pawl_built_in_games[] = {
+    &pawl_arena_game,
     NULL,
 };

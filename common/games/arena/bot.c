@@ -1,0 +1,202 @@
+/* What the bot wants: whom to fight, from where, when to shoot and when to dodge. */
+#include "common/games/arena/bot.h"
+
+enum {
+    LEAST_PAUSE_NS = 80000000, /* between decisions, as with a person's hands */
+    MOST_PAUSE_NS = 110000000,
+    AIM_GRAIN = 64, /* a third of a degree: finer aim would only cost bytes */
+    FIRING_RANGE = PAWL_FIX(17),
+    HIDDEN_PENALTY = PAWL_FIX(8), /* a target behind a wall counts as so much farther */
+    SHIELD_PENALTY = PAWL_FIX(12),
+    LOYALTY = PAWL_FIX(3), /* the present target counts as so much nearer */
+    DANGER_REACH = PAWL_FIX(8),
+    DANGER_WIDTH = ARENA_FIGHTER_RADIUS + 2 * ARENA_BULLET_RADIUS,
+    DODGE_PERCENT = 35, /* for each decision with a bullet on its way */
+    FIRE_PERCENT = 75
+};
+
+typedef struct plan {
+    pawl_vec2 move;
+    pawl_vec2 aim;
+    bool fires;
+    bool dashes;
+} plan;
+
+static bool happens(arena_bot_memory *memory, uint32_t percent) {
+    return pawl_random_below(&memory->random, 100) < percent;
+}
+
+/* Each bot has its own habits. */
+static void wake(arena_bot_memory *memory, uint64_t seed) {
+    memory->random = pawl_random_seed(seed, 0);
+    memory->range = pawl_random_between(&memory->random, PAWL_FIX(5), PAWL_FIX(9));
+    memory->aim_error = pawl_random_between(&memory->random, PAWL_RATIO(6, 100), PAWL_RATIO(2, 10));
+    memory->target_slot = PAWL_NO_SLOT;
+    memory->strafe_side = 1;
+}
+
+/* The enemy who is cheapest to attack, or NULL. */
+static const arena_fighter *choose_target(const arena_bot *bot) {
+    uint32_t best = PAWL_NO_SLOT;
+    int64_t least = INT64_MAX;
+    for (uint32_t slot = 0; slot < arena_slot_end(bot->state); slot++) {
+        const arena_fighter *enemy = arena_find_fighter(bot->state, slot);
+        if (slot == bot->slot || !arena_is_in_play(enemy)) {
+            continue;
+        }
+        const pawl_vec2 position = pawl_body_position(&bot->world, enemy->body);
+        int64_t cost = (int64_t)pawl_vec2_distance(bot->position, position) +
+                       PAWL_FIX(enemy->health) + (enemy->shield_ns > 0 ? SHIELD_PENALTY : 0) -
+                       (slot == bot->memory->target_slot ? LOYALTY : 0);
+        if (cost < least && !pawl_arena_bot_sees(bot, bot->position, position)) {
+            cost += HIDDEN_PENALTY;
+        }
+        if (cost < least) {
+            least = cost;
+            best = slot;
+        }
+    }
+    bot->memory->target_slot = best;
+    return arena_find_fighter(bot->state, best);
+}
+
+/* Towards where the target will be when the bullet arrives, give or take. */
+static pawl_vec2 lead(const arena_bot *bot, const arena_fighter *target, pawl_vec2 offset) {
+    arena_bot_memory *memory = bot->memory;
+    const fix16_t flight = pawl_fix_div(pawl_vec2_length(offset), ARENA_BULLET_SPEED);
+    const fix16_t trust = pawl_random_between(&memory->random, PAWL_FIX_HALF, PAWL_FIX_ONE);
+    const pawl_vec2 drift =
+        pawl_vec2_scale(pawl_body_velocity(&bot->world, target->body), pawl_fix_mul(flight, trust));
+    const fix16_t error =
+        pawl_random_between(&memory->random, -memory->aim_error, memory->aim_error);
+    return pawl_rotate(pawl_rotation_from_angle(error), pawl_vec2_add(offset, drift));
+}
+
+/* Circles the target, turning about now and then, and closes in or backs off to its range. */
+static pawl_vec2 strafe(arena_bot_memory *memory, pawl_vec2 offset) {
+    if (memory->strafe_count == 0) {
+        memory->strafe_count = 6 + pawl_random_below(&memory->random, 12);
+        memory->strafe_side = -memory->strafe_side;
+    }
+    memory->strafe_count--;
+    const pawl_vec2 towards = pawl_vec2_normalize(offset);
+    const fix16_t excess = pawl_fix_sub(pawl_vec2_length(offset), memory->range);
+    return pawl_vec2_add(
+        pawl_vec2_scale(towards, excess / 3),
+        pawl_vec2_scale(pawl_vec2_perpendicular(towards), PAWL_FIX(memory->strafe_side)));
+}
+
+static plan attack(const arena_bot *bot, const arena_fighter *target) {
+    const pawl_vec2 position = pawl_body_position(&bot->world, target->body);
+    const pawl_vec2 offset = pawl_vec2_sub(position, bot->position);
+    if (!pawl_arena_bot_sees(bot, bot->position, position)) {
+        return (plan){.move = pawl_arena_bot_route(bot, position), .aim = offset};
+    }
+    bot->memory->waypoint_count = 0;
+    plan next = {.move = strafe(bot->memory, offset)};
+    next.aim = lead(bot, target, offset);
+    next.fires = target->shield_ns == 0 && pawl_vec2_length(offset) < FIRING_RANGE &&
+                 happens(bot->memory, FIRE_PERCENT);
+    return next;
+}
+
+/* With nobody to fight, it roams and shoots at the furniture. */
+static plan roam(const arena_bot *bot) {
+    const pawl_vec2 way = pawl_random_direction(&bot->memory->random);
+    const pawl_vec2 goal = pawl_vec2_add(bot->position, pawl_vec2_scale(way, FIRING_RANGE));
+    const pawl_vec2 move = pawl_arena_bot_route(bot, goal);
+    return (plan){.move = move, .aim = move, .fires = happens(bot->memory, FIRE_PERCENT / 4)};
+}
+
+/* Finds a bullet that is coming at the bot, and the shortest way out of its path. */
+static bool find_escape(const arena_bot *bot, pawl_vec2 *escape) {
+    uint32_t count = 0;
+    const arena_bullet *bullets = arena_bullets(bot->state, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        const pawl_vec2 position = pawl_body_position(&bot->world, bullets[i].body);
+        const pawl_vec2 offset = pawl_vec2_sub(bot->position, position);
+        if (bullets[i].slot == bot->slot ||
+            pawl_vec2_dot_wide(offset, offset) > (int64_t)DANGER_REACH * DANGER_REACH) {
+            continue;
+        }
+        const pawl_vec2 way = pawl_vec2_normalize(pawl_body_velocity(&bot->world, bullets[i].body));
+        const fix16_t beside = pawl_vec2_cross(way, offset);
+        if (pawl_vec2_dot(way, offset) > 0 && pawl_fix_abs(beside) < DANGER_WIDTH &&
+            pawl_arena_bot_sees(bot, position, bot->position)) {
+            *escape = pawl_vec2_perpendicular(beside < 0 ? pawl_vec2_negate(way) : way);
+            return true;
+        }
+    }
+    return false;
+}
+
+static plan decide(const arena_bot *bot) {
+    const arena_fighter *target = choose_target(bot);
+    plan next = target != NULL ? attack(bot, target) : roam(bot);
+    if (bot->self->dash_cooldown_ns == 0 && bot->self->shield_ns == 0 &&
+        happens(bot->memory, DODGE_PERCENT)) {
+        next.dashes = find_escape(bot, &next.move);
+    }
+    next.move = pawl_arena_bot_steer(bot, next.move);
+    return next;
+}
+
+/* A client that only makes load does not simulate, so its bot finds no fighter, or one whose
+ * wait to respawn never ends. */
+static plan decide_blindly(arena_bot_memory *memory) {
+    plan next = {.aim = pawl_random_direction(&memory->random)};
+    next.move.x = pawl_random_between(&memory->random, -1, 1);
+    next.move.y = pawl_random_between(&memory->random, -1, 1);
+    next.fires = happens(memory, FIRE_PERCENT);
+    return next;
+}
+
+static int32_t aim_axis(pawl_vec2 aim) {
+    const int32_t units = pawl_fix_div(pawl_atan2(aim.y, aim.x), PAWL_TWO_PI);
+    const int32_t coarse = (int32_t)pawl_round_divide(units, AIM_GRAIN) * AIM_GRAIN;
+    return coarse > INT16_MAX ? INT16_MIN : coarse;
+}
+
+static void carry_out(const plan *next, const pawl_controls *controls) {
+    controls->set_axis(controls->user, ARENA_AXIS_MOVE_X, next->move.x * PAWL_AXIS_ONE);
+    controls->set_axis(controls->user, ARENA_AXIS_MOVE_Y, next->move.y * PAWL_AXIS_ONE);
+    controls->set_axis(controls->user, ARENA_AXIS_AIM, aim_axis(next->aim));
+    controls->set_button(controls->user, ARENA_BUTTON_FIRE, next->fires);
+    controls->set_button(controls->user, ARENA_BUTTON_DASH, next->dashes);
+}
+
+/* If the tick has gone back, the difference wraps, and a decision is due at once. */
+static bool is_time_to_decide(arena_bot_memory *memory, const pawl_state *state,
+                              const pawl_setup *setup) {
+    const uint64_t now_ns = (uint64_t)pawl_tick_time_ns(setup->tick_rate, pawl_state_tick(state));
+    if (now_ns - memory->decided_ns < memory->pause_ns) {
+        return false;
+    }
+    memory->decided_ns = now_ns;
+    memory->pause_ns =
+        (uint64_t)pawl_random_between(&memory->random, LEAST_PAUSE_NS, MOST_PAUSE_NS);
+    return true;
+}
+
+void pawl_arena_bot(const pawl_state *state, const pawl_bot_context *context) {
+    arena_bot_memory *memory = context->memory;
+    if (memory->pause_ns == 0) {
+        wake(memory, context->seed);
+    }
+    if (!is_time_to_decide(memory, state, context->setup)) {
+        return;
+    }
+    const arena_fighter *self = arena_find_fighter(state, context->slot);
+    plan next = {0};
+    if (self == NULL || (!arena_is_in_play(self) && self->respawn_ns == memory->seen_respawn_ns)) {
+        next = decide_blindly(memory);
+    } else if (arena_is_in_play(self)) {
+        const pawl_world world = pawl_world_open_const(state);
+        const pawl_vec2 position = pawl_body_position(&world, self->body);
+        next = decide(&(arena_bot){state, world, memory, self, position, context->slot});
+    } else {
+        memory->waypoint_count = 0;
+        memory->seen_respawn_ns = self->respawn_ns;
+    }
+    carry_out(&next, &context->controls);
+}

@@ -1,0 +1,180 @@
+/* Draws what lies over the world: scores, the kill feed, the own status and the controls. */
+#include "common/games/arena/draw.h"
+
+/* In screen units. */
+#define MARGIN 16.0F
+#define ROW_HEIGHT 22.0F
+#define BOARD_WIDTH 226.0F
+#define TEXT_SIZE 14.0F
+#define LETTER_WIDTH (0.65F * TEXT_SIZE)
+
+enum {
+    BOARD_ROWS = 6
+};
+
+static void draw_panel(pawl_draw_list *list, pawl_point center, pawl_point half, float opacity) {
+    pawl_draw_box(list, center, half, 0, 7, 0, pawl_rgba(ARENA_COLOR_PANEL, 0.82F * opacity));
+    pawl_draw_box(list, center, half, 0, 7, 1, pawl_rgba(ARENA_COLOR_MARKING, 0.3F * opacity));
+}
+
+static void draw_score_row(const arena_scene *scene, uint32_t place, uint32_t slot, float y) {
+    pawl_draw_list *list = scene->list;
+    const arena_fighter *fighter = arena_find_fighter(scene->state, slot);
+    const float opacity = fighter->is_away ? 0.4F : 1;
+    const pawl_color color = pawl_color_fade(pawl_arena_slot_color(slot), opacity);
+    const pawl_color bright = pawl_rgba(ARENA_COLOR_TEXT, opacity);
+    const pawl_color dim = pawl_rgba(ARENA_COLOR_DIM_TEXT, opacity);
+    char label[PAWL_NAME_BYTES];
+    pawl_arena_label(pawl_state_player(scene->state, slot)->name, label);
+
+    const pawl_point left = {MARGIN, y};
+    if (slot == scene->own_slot) {
+        pawl_draw_box(list, arena_shift(left, BOARD_WIDTH / 2, 0),
+                      pawl_point_at(BOARD_WIDTH / 2 - 4, ROW_HEIGHT / 2), 0, 4, 0,
+                      pawl_color_fade(color, 0.2F));
+    }
+    pawl_draw_text(list, arena_shift(left, 18, 0), 11, PAWL_ALIGN_CENTER, dim, "%u", place + 1);
+    pawl_draw_text(list, arena_shift(left, 36, 0), TEXT_SIZE, PAWL_ALIGN_LEFT, color, "%s", label);
+    pawl_draw_text(list, arena_shift(left, BOARD_WIDTH - 46, 0), TEXT_SIZE, PAWL_ALIGN_RIGHT,
+                   bright, "%u", fighter->kills);
+    pawl_draw_text(list, arena_shift(left, BOARD_WIDTH - 12, 0), TEXT_SIZE, PAWL_ALIGN_RIGHT, dim,
+                   "%u", fighter->deaths);
+}
+
+/* The place that the last row shows: the own player's, if that would be off the board. */
+static uint32_t last_place(const arena_scene *scene, const uint32_t *ranking, uint32_t count) {
+    for (uint32_t place = BOARD_ROWS; place < count; place++) {
+        if (ranking[place] == scene->own_slot) {
+            return place;
+        }
+    }
+    return BOARD_ROWS - 1;
+}
+
+static void draw_scoreboard(const arena_scene *scene) {
+    pawl_draw_list *list = scene->list;
+    uint32_t ranking[PAWL_MAX_SLOTS];
+    const uint32_t count = pawl_arena_rank(scene->state, ranking);
+    const uint32_t rows = count < BOARD_ROWS ? count : BOARD_ROWS;
+    const pawl_point half = {BOARD_WIDTH / 2, (float)(rows + 1) * ROW_HEIGHT / 2 + 5};
+    const pawl_point head = {MARGIN, -MARGIN - 5 - ROW_HEIGHT / 2};
+    const pawl_color dim = pawl_rgba(ARENA_COLOR_DIM_TEXT, 1);
+
+    list->space = PAWL_SPACE_TOP_LEFT;
+    draw_panel(list, pawl_point_at(MARGIN + half.x, -MARGIN - half.y), half, 1);
+    pawl_draw_text(list, arena_shift(head, 13, 0), 11, PAWL_ALIGN_LEFT, dim, "ARENA  \u00B7  %u %s",
+                   count, count == 1 ? "PLAYER" : "PLAYERS");
+    pawl_draw_text(list, arena_shift(head, BOARD_WIDTH - 46, 0), 11, PAWL_ALIGN_RIGHT, dim, "K");
+    pawl_draw_text(list, arena_shift(head, BOARD_WIDTH - 12, 0), 11, PAWL_ALIGN_RIGHT, dim, "D");
+    for (uint32_t row = 0; row < rows; row++) {
+        const uint32_t place = row == BOARD_ROWS - 1 ? last_place(scene, ranking, count) : row;
+        draw_score_row(scene, place, ranking[place], head.y - (float)(row + 1) * ROW_HEIGHT);
+    }
+}
+
+static void draw_feed_line(pawl_draw_list *list, const arena_feed_line *line, float y) {
+    const float opacity = fminf(line->left_s, 1);
+    char killer[PAWL_NAME_BYTES];
+    char victim[PAWL_NAME_BYTES];
+    const float killer_width = LETTER_WIDTH * (float)pawl_arena_label(line->names[0], killer);
+    const float victim_width = LETTER_WIDTH * (float)pawl_arena_label(line->names[1], victim);
+    const pawl_color killer_color = pawl_color_fade(pawl_arena_slot_color(line->slots[0]), opacity);
+    const pawl_color victim_color = pawl_color_fade(pawl_arena_slot_color(line->slots[1]), opacity);
+    const pawl_point half = {(killer_width + victim_width) / 2 + 28, 12};
+    const pawl_point shot = {-MARGIN - 28 - victim_width, y};
+
+    draw_panel(list, pawl_point_at(-MARGIN - half.x, y), half, opacity);
+    pawl_draw_text(list, arena_shift(shot, -19, 0), TEXT_SIZE, PAWL_ALIGN_RIGHT, killer_color, "%s",
+                   killer);
+    pawl_draw_line(list, arena_shift(shot, -10, 0), arena_shift(shot, 6, 0), 2,
+                   pawl_rgba(ARENA_COLOR_TEXT, 0.5F * opacity));
+    pawl_draw_disc(list, arena_shift(shot, 7, 0), 3.5F, pawl_rgba(ARENA_COLOR_TEXT, opacity));
+    pawl_draw_text(list, arena_shift(shot, 19, 0), TEXT_SIZE, PAWL_ALIGN_LEFT, victim_color, "%s",
+                   victim);
+}
+
+static void draw_feed(const arena_scene *scene) {
+    scene->list->space = PAWL_SPACE_TOP_RIGHT;
+    for (uint32_t i = 0; i < ARENA_FEED_LINES && scene->effects->feed[i].left_s > 0; i++) {
+        draw_feed_line(scene->list, &scene->effects->feed[i], -MARGIN - 12 - 28 * (float)i);
+    }
+}
+
+/* A bar of `parts` equal parts, of which `filled` are lit. */
+static void draw_meter(pawl_draw_list *list, float y, const char *name, uint32_t parts,
+                       float filled, pawl_color color) {
+    const float start = MARGIN + 74;
+    const float pitch = (BOARD_WIDTH - 84) / (float)parts;
+    pawl_draw_text(list, pawl_point_at(MARGIN + 13, y), 11, PAWL_ALIGN_LEFT,
+                   pawl_rgba(ARENA_COLOR_DIM_TEXT, 1), "%s", name);
+    for (uint32_t i = 0; i < parts; i++) {
+        const float left = start + (float)i * pitch;
+        const float half = pitch / 2 - 1.5F;
+        const float lit = half * arena_clamp(filled - (float)i, 0, 1);
+        pawl_draw_box(list, pawl_point_at(left + half, y), pawl_point_at(half, 5), 0, 2, 0,
+                      pawl_rgba(ARENA_COLOR_TEXT, 0.12F));
+        if (lit > 0) {
+            pawl_draw_box(list, pawl_point_at(left + lit, y), pawl_point_at(lit, 5), 0, 2, 0,
+                          color);
+        }
+    }
+}
+
+static void draw_status(const arena_scene *scene, const arena_fighter *own) {
+    pawl_draw_list *list = scene->list;
+    const float charge = arena_dash_charge(own);
+    const uint32_t full = (uint32_t)scene->view->setup->settings[ARENA_SETTING_HEALTH];
+    list->space = PAWL_SPACE_BOTTOM_LEFT;
+    draw_panel(list, pawl_point_at(MARGIN + BOARD_WIDTH / 2, MARGIN + 27),
+               pawl_point_at(BOARD_WIDTH / 2, 27), 1);
+    draw_meter(list, MARGIN + 37, "HEALTH", full, own->health,
+               pawl_arena_slot_color(scene->own_slot));
+    draw_meter(list, MARGIN + 17, "DASH", 1, charge,
+               pawl_rgba(ARENA_COLOR_TEXT, charge < 1 ? 0.45F : 1));
+}
+
+static void draw_controls(pawl_draw_list *list) {
+    static const char *const hints[][2] = {
+        {"WASD", "move"}, {"MOUSE", "aim"}, {"CLICK", "fire"}, {"SHIFT", "dash"}};
+    const float pitch = 100;
+    const pawl_point half = {pitch * (float)PAWL_COUNT(hints) / 2 + 4, 14};
+    list->space = PAWL_SPACE_BOTTOM_RIGHT;
+    draw_panel(list, pawl_point_at(-MARGIN - half.x, MARGIN + half.y), half, 1);
+    for (uint32_t i = 0; i < PAWL_COUNT(hints); i++) {
+        const pawl_point at = {-MARGIN - 2 * half.x + 56 + pitch * (float)i, MARGIN + half.y};
+        pawl_draw_text(list, at, 12, PAWL_ALIGN_RIGHT, pawl_rgba(ARENA_COLOR_TEXT, 1), "%s",
+                       hints[i][0]);
+        pawl_draw_text(list, arena_shift(at, 6, 0), 12, PAWL_ALIGN_LEFT,
+                       pawl_rgba(ARENA_COLOR_DIM_TEXT, 1), "%s", hints[i][1]);
+    }
+}
+
+static void draw_countdown(const arena_scene *scene, const arena_fighter *own) {
+    pawl_draw_list *list = scene->list;
+    const float left = arena_clamp((float)own->respawn_ns / (float)ARENA_RESPAWN_NS, 0, 1);
+    const double seconds = ceil((double)own->respawn_ns / (double)PAWL_SECOND_NS);
+    const pawl_point dial = {0, 168};
+    list->space = PAWL_SPACE_CENTER;
+    draw_panel(list, arena_shift(dial, 0, -14), pawl_point_at(76, 66), 1);
+    pawl_draw_ring(list, dial, 34, 5, pawl_rgba(ARENA_COLOR_TEXT, 0.12F));
+    pawl_draw_arc(list, dial, 34, 5, ARENA_TURN / 4, left * ARENA_TURN,
+                  pawl_arena_slot_color(scene->own_slot));
+    pawl_draw_text(list, dial, 34, PAWL_ALIGN_CENTER, pawl_rgba(ARENA_COLOR_TEXT, 1), "%.0f",
+                   seconds);
+    pawl_draw_text(list, arena_shift(dial, 0, -58), TEXT_SIZE, PAWL_ALIGN_CENTER,
+                   pawl_rgba(ARENA_COLOR_DIM_TEXT, 1), "RESPAWNING");
+}
+
+void pawl_arena_draw_hud(const arena_scene *scene) {
+    draw_scoreboard(scene);
+    draw_feed(scene);
+    const arena_fighter *own = arena_find_fighter(scene->state, scene->own_slot);
+    if (own != NULL) {
+        draw_status(scene, own);
+        draw_controls(scene->list);
+    }
+    if (own != NULL && own->status == ARENA_FIGHTER_DOWN) {
+        draw_countdown(scene, own);
+    }
+    scene->list->space = PAWL_SPACE_WORLD;
+}

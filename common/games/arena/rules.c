@@ -1,0 +1,60 @@
+/* The order of things in a match and in a tick. */
+#include "common/games/arena/rules.h"
+
+static arena_rules open_rules(pawl_state *state, const pawl_setup *setup) {
+    return (arena_rules){
+        .match = state->arrays[ARENA_ARRAY_MATCH].items,
+        .fighters = &state->arrays[ARENA_ARRAY_FIGHTERS],
+        .bullets = &state->arrays[ARENA_ARRAY_BULLETS],
+        .world = pawl_world_open(state),
+        .level = pawl_arena_level(setup),
+        .setup = setup,
+    };
+}
+
+pawl_result pawl_arena_init(pawl_state *state, const pawl_setup *setup, pawl_error *error) {
+    arena_rules rules = open_rules(state, setup);
+    rules.match->random = pawl_random_seed(setup->seed, 0);
+
+    pawl_world_def def = pawl_world_default_def();
+    def.gravity = pawl_vec2_make(0, 0);
+    def.substeps = 2; /* nothing is stacked */
+    const pawl_result result = pawl_world_init(&rules.world, &def, error);
+    return result != PAWL_OK ? result : pawl_arena_build_floor(&rules, error);
+}
+
+static void play_slice(arena_rules *rules, const pawl_record *record, uint32_t slice_ns) {
+    for (uint32_t slot = 0; slot < rules->fighters->count; slot++) {
+        if (arena_edit_fighter(rules->fighters, slot) != NULL) {
+            pawl_arena_run_fighter(rules, slot, &record->inputs[slot], slice_ns);
+        }
+    }
+    pawl_world_step(&rules->world, slice_ns);
+    pawl_arena_run_bullets(rules, slice_ns);
+}
+
+/* A step of zero is one slice, so that a press still takes effect. */
+static void play_time(arena_rules *rules, const pawl_record *record) {
+    const int64_t step_ns = record->step_ns < 0 ? 0 : record->step_ns;
+    uint32_t left_ns = step_ns > PAWL_MAX_STEP_NS ? PAWL_MAX_STEP_NS : (uint32_t)step_ns;
+    uint32_t slices = left_ns == 0 ? 1 : (left_ns - 1) / ARENA_MAX_SLICE_NS + 1;
+    for (; slices > 0; slices--) {
+        const uint32_t slice_ns = left_ns / slices;
+        play_slice(rules, record, slice_ns);
+        left_ns -= slice_ns;
+    }
+}
+
+void pawl_arena_step(pawl_state *state, const pawl_record *record, pawl_step_context *context) {
+    arena_rules rules = open_rules(state, context->setup);
+    rules.context = context;
+    for (uint32_t i = 0; i < record->roster_count; i++) {
+        pawl_arena_change_roster(&rules, &record->roster[i]);
+    }
+    for (uint32_t slot = 0; slot < rules.fighters->count; slot++) {
+        if (arena_edit_fighter(rules.fighters, slot) != NULL) {
+            pawl_arena_take_input(&rules, slot, &record->inputs[slot]);
+        }
+    }
+    play_time(&rules, record);
+}

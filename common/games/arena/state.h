@@ -1,0 +1,129 @@
+/* Arena's state, and the safe ways to look things up in it. */
+#ifndef PAWL_GAMES_ARENA_STATE_H
+#define PAWL_GAMES_ARENA_STATE_H
+
+#include "common/games/arena/arena.h"
+#include "common/games/arena/tuning.h"
+
+#include <pawl/physics.h>
+
+/* In the layout's order. The physics world follows. */
+enum {
+    ARENA_ARRAY_MATCH,
+    ARENA_ARRAY_FIGHTERS, /* by slot, up to the last that is taken */
+    ARENA_ARRAY_BULLETS   /* oldest first */
+};
+
+typedef struct arena_match {
+    pawl_random random;
+    uint32_t spawn_count;
+} arena_match;
+
+typedef enum arena_fighter_status {
+    ARENA_FIGHTER_EMPTY, /* all zeros */
+    ARENA_FIGHTER_ALIVE,
+    ARENA_FIGHTER_DOWN /* waits to respawn */
+} arena_fighter_status;
+
+/* What a player controls. The timers count down to zero. */
+typedef struct arena_fighter {
+    pawl_body_id body; /* enabled while the fighter is in play */
+    pawl_vec2 dash_velocity;
+    fix16_t aim;
+    uint32_t spawn_number; /* unique in the match, so that no pose is blended across a spawn */
+    uint32_t kills;
+    uint32_t deaths;
+    uint32_t shot_count;
+    uint32_t dash_count;
+    int32_t reload_ns; /* overshoots zero, so that the rate of fire is the same at any tick rate */
+    uint32_t dash_ns;
+    uint32_t dash_cooldown_ns;
+    uint32_t shield_ns;
+    uint32_t mend_ns;
+    uint32_t respawn_ns;
+    uint8_t status; /* an arena_fighter_status */
+    uint8_t health;
+    uint8_t is_away;         /* 1 while the player's link is down */
+    uint8_t has_queued_shot; /* 1 if a press waits for the reload */
+} arena_fighter;
+
+typedef struct arena_bullet {
+    pawl_body_id body;
+    uint32_t shot_number;
+    uint32_t life_ns;
+    uint16_t slot;
+    uint16_t ricochet_count;
+} arena_bullet;
+
+/* A body's user data is a tag: its kind, and for a fighter or a bullet the slot. */
+typedef enum arena_kind {
+    ARENA_KIND_WALL,
+    ARENA_KIND_FIGHTER,
+    ARENA_KIND_BULLET,
+    ARENA_KIND_CRATE,
+    ARENA_KIND_BALL
+} arena_kind;
+
+/* Collision categories. */
+enum {
+    ARENA_LAYER_WALLS = 1,
+    ARENA_LAYER_FIGHTERS = 2,
+    ARENA_LAYER_BULLETS = 4,
+    ARENA_LAYER_OBJECTS = 8,
+    ARENA_LAYERS_SOLID = ARENA_LAYER_WALLS | ARENA_LAYER_FIGHTERS | ARENA_LAYER_OBJECTS
+};
+
+static inline uint32_t arena_tag(arena_kind kind, uint32_t slot) {
+    return (uint32_t)kind << 16 | slot;
+}
+
+static inline uint32_t arena_tag_kind(uint32_t tag) {
+    return tag >> 16;
+}
+
+static inline uint32_t arena_tag_slot(uint32_t tag) {
+    return tag & 0xFFFF;
+}
+
+/* The fighter in a slot, or NULL. The slot may be any number. */
+static inline arena_fighter *arena_edit_fighter(const pawl_array *fighters, uint32_t slot) {
+    arena_fighter *items = fighters->items;
+    const bool is_taken = slot < fighters->count && items[slot].status != ARENA_FIGHTER_EMPTY;
+    return is_taken ? &items[slot] : NULL;
+}
+
+static inline const arena_fighter *arena_find_fighter(const pawl_state *state, uint32_t slot) {
+    return arena_edit_fighter(&state->arrays[ARENA_ARRAY_FIGHTERS], slot);
+}
+
+/* No slot from here on has a fighter. */
+static inline uint32_t arena_slot_end(const pawl_state *state) {
+    return state->arrays[ARENA_ARRAY_FIGHTERS].count;
+}
+
+/* Whether it is on the floor, to shoot and be shot. Takes NULL. */
+static inline bool arena_is_in_play(const arena_fighter *fighter) {
+    return fighter != NULL && fighter->status == ARENA_FIGHTER_ALIVE && !fighter->is_away;
+}
+
+static inline const arena_bullet *arena_bullets(const pawl_state *state, uint32_t *count) {
+    *count = state->arrays[ARENA_ARRAY_BULLETS].count;
+    return state->arrays[ARENA_ARRAY_BULLETS].items;
+}
+
+static inline pawl_query_filter arena_query(uint32_t layers) {
+    pawl_query_filter filter = pawl_query_default_filter();
+    filter.mask = layers;
+    return filter;
+}
+
+static inline pawl_pose arena_pose_at(pawl_vec2 position) {
+    return (pawl_pose){position, pawl_rotation_identity()};
+}
+
+/* Entries of the game's table. */
+void pawl_arena_describe(const pawl_setup *setup, pawl_layout *layout);
+pawl_result pawl_arena_check(const pawl_state *state, const pawl_setup *setup, pawl_error *error);
+uint32_t pawl_arena_poses(const pawl_state *state, pawl_game_pose *poses, uint32_t capacity);
+
+#endif

@@ -1,0 +1,1 @@
+pawl_add_tests(games FOLDERS . LIBRARIES Pawl::games)
