@@ -340,9 +340,10 @@ typedef struct pawl_cast_hit {
 
 pawl_query_filter pawl_query_default_filter(void);
 
-/* Finds the first shape on the way, and of equals the one with the lowest index. It passes shapes
- * that it starts inside, and chains and one-way platforms from behind. `filter` may be NULL for
- * the default, and `hit` may be NULL. A query beyond the supported range finds nothing. */
+/* Finds the first shape on the way, and of equals the oldest. It passes shapes that it starts
+ * inside, and chains and one-way platforms from behind. `filter` may be NULL for the default, and
+ * `hit` may be NULL. A query finds nothing if it reaches over 16,000 m from the origin along an
+ * axis, or if its geometry or rotation is not valid. */
 bool pawl_world_cast_ray(const pawl_world *world, pawl_vec2 origin, pawl_vec2 translation,
                          const pawl_query_filter *filter, pawl_cast_hit *hit);
 
@@ -352,7 +353,7 @@ bool pawl_world_cast_shape(const pawl_world *world, const pawl_geometry *geometr
                            pawl_vec2 translation, const pawl_query_filter *filter,
                            pawl_cast_hit *hit);
 
-/* Each returns how many shapes overlap, and writes the first `capacity` of them by index. */
+/* Each returns how many shapes overlap or touch, and writes up to `capacity`, oldest first. */
 uint32_t pawl_world_overlap_shape(const pawl_world *world, const pawl_geometry *geometry,
                                   pawl_pose pose, const pawl_query_filter *filter,
                                   pawl_shape_id *shapes, uint32_t capacity);

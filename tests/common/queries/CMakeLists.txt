@@ -1,0 +1,1 @@
+pawl_add_tests(queries FOLDERS . LIBRARIES Pawl::sim)
