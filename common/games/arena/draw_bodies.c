@@ -3,6 +3,7 @@
 
 #define TRAIL_LENGTH 3.0F
 #define SHADOW_DROP 0.16F
+#define BEARING_INSET 0.2F
 
 enum {
     TRAIL_PIECES = 5
@@ -173,10 +174,29 @@ static void draw_name_plate(const arena_scene *scene, uint32_t slot, const arena
                    arena_lighten(color, slot == scene->own_slot ? 1 : 0.35F), "%s", label);
 }
 
+/* An arrow at the window's edge, towards a fighter who is beyond it. */
+static void draw_bearing(const arena_scene *scene, pawl_point center, pawl_color color) {
+    const pawl_point camera = scene->list->camera_center;
+    const pawl_point offset = arena_shift(center, -camera.x, -camera.y);
+    const float beyond = fmaxf(fabsf(offset.x) / (scene->half_view.x - BEARING_INSET),
+                               fabsf(offset.y) / (scene->half_view.y - BEARING_INSET));
+    const pawl_point tip = arena_shift(camera, offset.x / beyond, offset.y / beyond);
+    const float angle = atan2f(offset.y, offset.x);
+    const pawl_color faded = pawl_color_fade(color, arena_clamp(2.2F - beyond, 0, 0.9F));
+    for (int32_t side = -1; side <= 1 && faded.alpha > 0; side += 2) {
+        pawl_draw_line(scene->list, tip, arena_towards(tip, angle + 0.7F * (float)side, -0.32F),
+                       0.1F, faded);
+    }
+}
+
 static void draw_fighter(const arena_scene *scene, uint32_t slot, const pawl_view_pose *pose) {
     const arena_fighter *fighter = arena_find_fighter(scene->state, slot);
     const pawl_point center = {pose->x, pose->y};
     const pawl_color color = pawl_arena_slot_color(slot);
+    if (arena_is_in_play(fighter) &&
+        !arena_is_in_view(scene, center, arena_float(ARENA_FIGHTER_RADIUS))) {
+        draw_bearing(scene, center, color);
+    }
     if (!arena_is_in_play(fighter) || !arena_is_in_view(scene, center, 3)) {
         return;
     }
@@ -186,6 +206,10 @@ static void draw_fighter(const arena_scene *scene, uint32_t slot, const pawl_vie
     draw_dash(scene, fighter, center, pose->angle, color);
     draw_hull(scene->list, center, pose->angle,
               arena_lighten(color, 0.8F * scene->effects->hurt[slot]));
+    if (slot == scene->own_slot) {
+        pawl_draw_ring(scene->list, center, arena_float(ARENA_FIGHTER_RADIUS), 0.07F,
+                       pawl_rgba(ARENA_COLOR_WHITE, 1));
+    }
     draw_shield(scene->list, fighter, center);
     draw_name_plate(scene, slot, fighter, center);
 }

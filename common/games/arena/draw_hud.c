@@ -134,18 +134,23 @@ static void draw_status(const arena_scene *scene, const arena_fighter *own) {
 }
 
 static void draw_controls(pawl_draw_list *list) {
-    static const char *const hints[][2] = {
-        {"WASD", "move"}, {"MOUSE", "aim"}, {"CLICK", "fire"}, {"SHIFT", "dash"}};
-    const float pitch = 100;
-    const pawl_point half = {pitch * (float)PAWL_COUNT(hints) / 2 + 4, 14};
+    static const struct {
+        const char *key;
+        const char *action;
+        float x; /* where the key's name ends, so that the gaps between hints are even */
+    } hints[] = {{"WASD", "move", 56},
+                 {"MOUSE", "aim", 167},
+                 {"CLICK", "fire", 257},
+                 {"SHIFT", "dash", 345}};
+    const pawl_point half = {198, 14};
     list->space = PAWL_SPACE_BOTTOM_RIGHT;
     draw_panel(list, pawl_point_at(-MARGIN - half.x, MARGIN + half.y), half, 1);
     for (uint32_t i = 0; i < PAWL_COUNT(hints); i++) {
-        const pawl_point at = {-MARGIN - 2 * half.x + 56 + pitch * (float)i, MARGIN + half.y};
+        const pawl_point at = {-MARGIN - 2 * half.x + hints[i].x, MARGIN + half.y};
         pawl_draw_text(list, at, 12, PAWL_ALIGN_RIGHT, pawl_rgba(ARENA_COLOR_TEXT, 1), "%s",
-                       hints[i][0]);
+                       hints[i].key);
         pawl_draw_text(list, arena_shift(at, 6, 0), 12, PAWL_ALIGN_LEFT,
-                       pawl_rgba(ARENA_COLOR_DIM_TEXT, 1), "%s", hints[i][1]);
+                       pawl_rgba(ARENA_COLOR_DIM_TEXT, 1), "%s", hints[i].action);
     }
 }
 
@@ -165,7 +170,22 @@ static void draw_countdown(const arena_scene *scene, const arena_fighter *own) {
                    pawl_rgba(ARENA_COLOR_DIM_TEXT, 1), "RESPAWNING");
 }
 
+/* The window's edge glows when the own player is hit, as the eyes are on the target then. */
+static void draw_hit_flash(const arena_scene *scene) {
+    pawl_draw_list *list = scene->list;
+    const float hurt = scene->own_slot < PAWL_MAX_SLOTS ? scene->effects->hurt[scene->own_slot] : 0;
+    if (hurt > 0) {
+        list->space = PAWL_SPACE_CENTER;
+        arena_set_pen(list, PAWL_BLEND_ADD, 36);
+        pawl_draw_box(list, pawl_point_at(0, 0),
+                      pawl_point_at(list->screen_size.x / 2, list->screen_size.y / 2), 0, 0, 40,
+                      pawl_rgba(ARENA_COLOR_DANGER, 0.55F * hurt));
+        arena_set_pen(list, PAWL_BLEND_OVER, 0);
+    }
+}
+
 void pawl_arena_draw_hud(const arena_scene *scene) {
+    draw_hit_flash(scene);
     draw_scoreboard(scene);
     draw_feed(scene);
     const arena_fighter *own = arena_find_fighter(scene->state, scene->own_slot);

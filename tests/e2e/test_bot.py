@@ -1,0 +1,122 @@
+"""pawl-bot against a real server: its options, its counts and its failures."""
+
+import resource
+import signal
+from collections import Counter
+
+import pytest
+
+
+def assert_presses_add_up(summary):
+    outcomes = ("presses_confirmed", "presses_expired", "presses_pending")
+    assert summary["presses_sent"] == sum(summary[key] for key in outcomes)
+    assert (summary["presses_doubled"], summary["desyncs"]) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--count", "0"], ["--count"]),
+        (["--simulate", "some"], ["--simulate", "all, one or none"]),
+        (["--link", "lag=5"], ["--link", "lag"]),
+        (["--room", "x" * 30, "--rooms", "10"], ["--room", "31 bytes"]),
+        (["--game", "chess"], ["chess"]),
+        (["--bots", "3"], ["--bots", "unknown option"]),
+    ],
+)
+def test_a_wrong_option_is_named(pawl, arguments, words):
+    pawl.bots(pawl.silent_address(), *arguments).fails(2, *words)
+
+
+def test_a_missing_or_malformed_address_is_named(pawl):
+    pawl.start("pawl-bot").fails(2, "HOST:PORT")
+    pawl.bots("127.0.0.1").fails(2, "no port")
+
+
+def test_no_server_is_one_line_however_many_bots(pawl):
+    address = pawl.silent_address()
+    bots = pawl.bots(address, "--count", 3, "--seconds", 0.2)
+    bots.fails(3, address, "answer")
+    summary = bots.finish(3)
+    assert (summary["bots"], summary["joined"], summary["failed"]) == (3, 0, 3)
+
+
+def test_a_full_room_is_named(pawl):
+    server = pawl.server("--players", 2)
+    inside = pawl.bots(server.address, "--count", 2)
+    inside.wait_for("joined", count=2)
+    pawl.bots(server.address).fails(3, "full")
+    assert "full" in server.wait_for("refused")["reason"]
+    assert inside.stop()["failed"] == 0
+
+
+def test_another_game_is_named(pawl):
+    server = pawl.server("--game", pawl.fixture_game("tally"))
+    pawl.bots(server.address).fails(3, "tally")
+    pawl.bots(server.address, "--game", "arena").fails(3, "tally", "arena")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_makes_the_bots_leave_at_once(pawl, number):
+    server = pawl.server()
+    bots = pawl.bots(server.address, "--count", 3)
+    bots.wait_for("joined", count=3)
+    assert_presses_add_up(bots.stop(number))
+    server.wait_for("match_end", reason="empty")
+    assert (len(server.find("leave")), len(server.find("drop"))) == (3, 0)
+
+
+def test_seconds_ends_the_run(pawl):
+    bots = pawl.bots(pawl.server().address, "--seconds", 0.5)
+    bots.wait()
+    # On a machine too busy to join by then, the bot has failed.
+    assert bots.finish(3 if bots.find("failed") else 0)["bots"] == 1
+
+
+def test_the_limit_on_open_files_is_raised_as_needed(pawl):
+    def lower_the_limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (32, 128))
+
+    server = pawl.server("--players", 40, "--min-players", 40, "--tick-rate", 10)
+    arguments = server.address, "--simulate", "none", "--count"
+    bots = pawl.bots(*arguments, 40, preexec_fn=lower_the_limit)
+    bots.wait_for("joined", count=40)
+    summary = bots.stop()
+    assert (summary["joined"], summary["failed"]) == (40, 0)
+    pawl.bots(*arguments, 200, preexec_fn=lower_the_limit).fails(2, "200 bots", "128")
+
+
+@pytest.mark.parametrize(("simulate", "checkers"), [("all", 6), ("one", 2), ("none", 0)])
+def test_simulate_chooses_who_checks_hashes(pawl, simulate, checkers):
+    game = "--game", pawl.fixture_game("tally")  # its bot presses buttons from the first tick
+    server = pawl.server(*game, "--ticks", 120, "--matches", 2, "--min-players", 3)
+    bots = pawl.bots(server.address, *game, "--count", 6, "--rooms", 2, "--simulate", simulate)
+    summary = bots.finish()
+    assert Counter(join["room"] for join in bots.find("joined")) == {"main-1": 3, "main-2": 3}
+    assert (checkers - 1) * 120 < summary["ticks_checked"] <= checkers * 120
+    assert summary["presses_confirmed"] > 0
+    assert_presses_add_up(summary)
+
+
+@pytest.mark.parametrize("predict", [0, 20])
+def test_on_a_bad_link_the_confirmed_presses_are_those_in_the_replay(pawl, predict):
+    server = pawl.server("--ticks", 300, "--matches", 1, "--record", "replays")
+    link = "rtt=150,jitter=30,loss=10,dup=5"
+    summary = pawl.bots(server.address, "--count", 4, "--link", link, "--predict", predict).finish()
+    server.finish()
+    assert_presses_add_up(summary)
+    assert (summary["rollbacks"] > 0) == (predict > 0)
+    inputs = pawl.recorded_inputs(server.wait_for("match_end")["replay"])
+    assert summary["presses_confirmed"] == sum(len(one["pressed"]) for one in inputs) > 0
+
+
+def test_churn_leaves_drops_and_rejoins(pawl):
+    server = pawl.server("--players", 32, "--tick-rate", 20)
+    bots = pawl.bots(server.address, "--count", 12, "--churn", 2, "--seed", 1, "--simulate", "one")
+    server.wait_for("leave")
+    server.wait_for("resume")
+    bots.wait_for("joined", count=13)
+    summary = bots.stop()
+    assert (summary["joined"], summary["failed"]) == (12, 0)
+    assert summary["rejoins"] > 0
+    assert_presses_add_up(summary)

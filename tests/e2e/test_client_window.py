@@ -1,0 +1,60 @@
+"""pawl-client in a window on a private X server, with real key presses."""
+
+import os
+import subprocess
+
+import pytest
+from programs import PATIENCE_SECONDS, drawn_x, wait_until
+
+
+@pytest.fixture
+def display():
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "800x600x24", "-nolisten", "tcp"]
+    with subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            number = server.stdout.readline().strip()
+            assert number, "Xvfb did not start"
+            yield f":{number}"
+        finally:
+            server.terminate()
+
+
+def xdotool(display, *arguments):
+    return subprocess.check_output(
+        ["xdotool", *map(str, arguments)],
+        env={**os.environ, "DISPLAY": display},
+        text=True,
+        timeout=PATIENCE_SECONDS,
+    ).strip()
+
+
+# The software "card" lacks our blend mode, so the client paints on the processor.
+@pytest.mark.parametrize("renderer", [None, "software"])
+def test_keys_and_mouse_play(display, pawl, tmp_path, renderer):
+    env = {
+        "DISPLAY": display,
+        "SDL_VIDEODRIVER": "x11",
+        "SDL_RENDER_DRIVER": renderer,
+        # The system's X and OpenGL libraries never free some of their memory.
+        "ASAN_OPTIONS": "detect_leaks=0",
+    }
+    server = pawl.server("--record", "replays", "--input-expiry-ms", 10_000)
+    files = ["--trace", "trace", "--screenshot", "last.png"]
+    client = pawl.start(
+        "pawl-client", server.address, "--json", "--size", "480x270", *files, env=env
+    )
+    client.wait_for("joined")
+    start_x = wait_until(lambda: drawn_x(tmp_path / "trace"))[0]
+    window = xdotool(display, "search", "--sync", "--onlyvisible", "--name", "^Pawl$")
+    xdotool(display, "windowfocus", "--sync", window, "keydown", "d")
+    wait_until(lambda: drawn_x(tmp_path / "trace")[-1] > start_x + 1)
+    xdotool(display, "keyup", "d", "mousemove", "--window", window, 240, 2, "key", "space")
+    xdotool(display, "key", "shift", "key", "space", "key", "Escape")
+    client.finish()
+    assert (tmp_path / "last.png").stat().st_size > 10_000
+
+    server.stop()
+    inputs = pawl.recorded_inputs(server.wait_for("match_start")["replay"])
+    assert sorted(name for one in inputs for name in one["pressed"]) == ["dash", "fire", "fire"]
+    assert any(one["axes"]["move_x"] == 32767 for one in inputs)
+    assert inputs[-1]["axes"]["aim"] > 0, "the pointer was above the player"
