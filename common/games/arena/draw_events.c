@@ -154,10 +154,23 @@ static void age(arena_effects *effects, float frame_s) {
     }
 }
 
+static float seconds_since(const arena_scene *scene, uint64_t tick) {
+    const pawl_tick_rate rate = scene->view->setup->tick_rate;
+    const uint64_t now = pawl_state_tick(scene->state);
+    const float tick_s = (float)pawl_tick_step_ns(rate) / (float)PAWL_SECOND_NS;
+    return tick < now ? (float)(now - tick) * tick_s : 0;
+}
+
+/* Each event starts at its own moment in the frame, or a slow frame would pile up its flashes. */
 void pawl_arena_update_effects(const arena_scene *scene) {
-    age(scene->effects, scene->frame_s);
+    float left_s = scene->frame_s;
     for (uint32_t i = 0; i < scene->view->event_count; i++) {
         const pawl_view_event *seen = &scene->view->events[i];
+        const float ago_s = seconds_since(scene, seen->tick);
+        if (ago_s < left_s) {
+            age(scene->effects, left_s - ago_s);
+            left_s = ago_s;
+        }
         if (seen->status == PAWL_EVENT_RESET) {
             memset(scene->effects, 0, sizeof *scene->effects);
         } else if (seen->status != PAWL_EVENT_CANCELLED && !seen->was_predicted) {
@@ -167,4 +180,5 @@ void pawl_arena_update_effects(const arena_scene *scene) {
             record_kill(scene, &seen->event);
         }
     }
+    age(scene->effects, left_s);
 }

@@ -176,10 +176,10 @@ static void draw_hit_flash(const arena_scene *scene) {
     const float hurt = scene->own_slot < PAWL_MAX_SLOTS ? scene->effects->hurt[scene->own_slot] : 0;
     if (hurt > 0) {
         list->space = PAWL_SPACE_CENTER;
-        arena_set_pen(list, PAWL_BLEND_ADD, 36);
+        arena_set_pen(list, PAWL_BLEND_ADD, 28);
         pawl_draw_box(list, pawl_point_at(0, 0),
-                      pawl_point_at(list->screen_size.x / 2, list->screen_size.y / 2), 0, 0, 40,
-                      pawl_rgba(ARENA_COLOR_DANGER, 0.55F * hurt));
+                      pawl_point_at(list->screen_size.x / 2, list->screen_size.y / 2), 0, 0, 16,
+                      pawl_rgba(ARENA_COLOR_DANGER, 0.4F * hurt));
         arena_set_pen(list, PAWL_BLEND_OVER, 0);
     }
 }
