@@ -73,7 +73,7 @@ void pawl_session_reconnect(pawl_session *session, int64_t now_ns) {
     begin_handshake(session, now_ns);
     if (was_member) {
         session->give_up_ns = now_ns + session->def.reconnect_timeout_ns;
-        pawl_uplink_release_buttons(session->uplink);
+        pawl_uplink_lose_link(session->uplink);
         pawl_session_emit(session, (pawl_client_event){.kind = PAWL_CLIENT_DROPPED,
                                                        .tick = session->stats.confirmed_tick});
     }

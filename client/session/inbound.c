@@ -60,6 +60,8 @@ static bool resume(pawl_session *session, const pawl_welcome *welcome, int64_t n
     }
     pawl_downlink_expect(&session->downlink, welcome->tick);
     if (session->clock.is_set) {
+        /* Else a press before the next poll would fall on a tick of the outage, and expire. */
+        pawl_uplink_seal(uplink, &session->clock);
         uplink->first_timed_tick =
             pawl_tick_at(session->clock.rate, now_ns + session->clock.input_offset_ns) + 1;
     }

@@ -61,6 +61,13 @@ void pawl_uplink_release_buttons(pawl_uplink *uplink) {
     }
 }
 
+void pawl_uplink_lose_link(pawl_uplink *uplink) {
+    for (uint32_t i = 0; i < uplink->player_count; i++) {
+        uplink->players[i].ignored_down = uplink->players[i].latch.down;
+        pawl_latch_release_buttons(&uplink->players[i].latch);
+    }
+}
+
 void pawl_uplink_centre_sticks(pawl_uplink *uplink) {
     for (uint32_t i = 0; i < uplink->player_count; i++) {
         for (uint32_t axis = 0; axis < PAWL_MAX_AXES; axis++) {

@@ -19,7 +19,7 @@ typedef struct pawl_own_player {
     uint64_t id;
     pawl_latch latch;
     pawl_input sealed;     /* the last, which is the base of the next change */
-    uint32_t ignored_down; /* buttons pressed while the link was gone */
+    uint32_t ignored_down; /* buttons that are down while the link is gone */
     pawl_command_queue commands;
     pawl_input history[PAWL_INPUT_HISTORY_TICKS];
 } pawl_own_player;
@@ -60,6 +60,9 @@ void pawl_uplink_set_button(pawl_uplink *uplink, uint32_t player, uint32_t butto
                             bool has_link);
 void pawl_uplink_release_buttons(pawl_uplink *uplink);
 void pawl_uplink_centre_sticks(pawl_uplink *uplink);
+
+/* Releases the buttons. A caller who goes on reporting one as down has made no new press. */
+void pawl_uplink_lose_link(pawl_uplink *uplink);
 
 /* Takes an input from the latches for each tick that the input clock has passed. Returns whether
  * there was one. */
