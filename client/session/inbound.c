@@ -59,7 +59,7 @@ static bool resume(pawl_session *session, const pawl_welcome *welcome, int64_t n
         return false;
     }
     pawl_downlink_expect(&session->downlink, welcome->tick);
-    if (session->clock.is_set) {
+    if (session->clock.is_set && session->clock.sends_input) {
         /* Else a press before the next poll would fall on a tick of the outage, and expire. */
         pawl_uplink_seal(uplink, &session->clock);
         uplink->first_timed_tick =
