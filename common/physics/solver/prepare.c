@@ -5,7 +5,7 @@
 
 #define TWO_PI_Q28 INT64_C(1686629713)
 #define MAX_CONTACT_CYCLES_Q32 (INT64_C(1) << 29) /* a stiffer spring rings: 8 substeps a cycle */
-#define MAX_WARM_START_Q16 (INT64_C(1) << 24)     /* beyond it, it scales up mostly rounding */
+#define MAX_WARM_START_Q16 (INT64_C(8) << 16)     /* beyond it, it scales up mostly rounding */
 
 enum {
     SECOND_NS = 1000000000
@@ -20,13 +20,18 @@ pawl_softness pawl_softness_make(int64_t cycles_q32, fix16_t damping_ratio) {
         (int32_t)pawl_quotient(angle, damped, PAWL_RATIO_BITS)};
 }
 
+/* The impulses of a step much shorter than the one before are mostly corrections, and scaling them
+ * up again would throw a stack apart. So the old ones stay, for a time that such steps use up. */
 pawl_timing pawl_timing_make(const pawl_core *core, uint32_t step_ns) {
     const int64_t step = pawl_round_divide((int64_t)step_ns << 32, SECOND_NS);
     const int64_t substep = pawl_round_divide(step, core->substeps);
     const int64_t cycles =
         pawl_min64(pawl_round_shift(substep * core->contact_hertz, 16), MAX_CONTACT_CYCLES_Q32);
-    const int64_t last_ns = core->last_step_ns != 0 ? core->last_step_ns : step_ns;
+    const int64_t last_ns = core->impulse_step_ns != 0 ? core->impulse_step_ns : step_ns;
+    const bool is_short = step_ns < last_ns / 2;
     return (pawl_timing){
+        .kept_impulse_q16 = is_short ? pawl_round_divide((last_ns - step_ns) << 16, last_ns) : 0,
+        .next_impulse_step_ns = is_short ? (uint32_t)last_ns - step_ns : step_ns,
         .step_q32 = step,
         .substep_q32 = substep,
         /* Limited so that its product with any separation fits. */

@@ -54,6 +54,19 @@ static void begin_next_leg(pawl_step *step, pawl_flight *flight, const pawl_hit 
     flight->way.turn_q30 = 0;
 }
 
+static void land(pawl_step *step, const pawl_flight *flight, pawl_sweep *whole) {
+    const pawl_vec2 end = flight->leg < PAWL_MAX_RICOCHETS
+                              ? pawl_plus(flight->way.center, flight->way.travel)
+                              : flight->way.center;
+    pawl_body *body = &step->bodies[flight->body];
+    body->center_x_q32 = (int64_t)end.x * PAWL_FIX_ONE;
+    body->center_y_q32 = (int64_t)end.y * PAWL_FIX_ONE;
+    body->rotation = flight->way.rotation;
+    whole->travel = (pawl_vec2){pawl_limit((int64_t)end.x - whole->center.x, PAWL_MAX_SPEED),
+                                pawl_limit((int64_t)end.y - whole->center.y, PAWL_MAX_SPEED)};
+    pawl_cache_place_body(step->world, flight->body);
+}
+
 static void fly(pawl_step *step, uint32_t slot, const pawl_tree *movers) {
     pawl_sweep *whole = &step->work->ways[slot];
     pawl_flight flight = {.body = step->work->body_of_slot[slot], .way = *whole, .movers = movers};
@@ -64,19 +77,10 @@ static void fly(pawl_step *step, uint32_t slot, const pawl_tree *movers) {
         }
         begin_next_leg(step, &flight, &hit);
     }
-    if (flight.leg == 0) {
-        return;
+    if (flight.leg > 0) {
+        land(step, &flight, whole);
     }
-    const pawl_vec2 end = flight.leg < PAWL_MAX_RICOCHETS
-                              ? pawl_plus(flight.way.center, flight.way.travel)
-                              : flight.way.center;
-    pawl_body *body = &step->bodies[flight.body];
-    body->center_x_q32 = (int64_t)end.x * PAWL_FIX_ONE;
-    body->center_y_q32 = (int64_t)end.y * PAWL_FIX_ONE;
-    body->rotation = flight.way.rotation;
-    whole->travel = (pawl_vec2){pawl_limit((int64_t)end.x - whole->center.x, PAWL_MAX_SPEED),
-                                pawl_limit((int64_t)end.y - whole->center.y, PAWL_MAX_SPEED)};
-    pawl_cache_place_body(step->world, flight.body);
+    pawl_report_crossings(step, &flight);
 }
 
 /* Borrows the tree of awake shapes, which moving them has made stale. */

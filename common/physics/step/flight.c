@@ -34,7 +34,7 @@ pawl_bounds pawl_start_bounds(const pawl_hull *local, const pawl_sweep *way, fix
     return pawl_bounds_join(bounds, both);
 }
 
-static pawl_sweep way_of(const pawl_step *step, uint32_t index, int32_t elapsed) {
+pawl_sweep pawl_way_of(const pawl_step *step, uint32_t index, int32_t elapsed) {
     const uint32_t slot = step->work->slot_of_body[index];
     const pawl_body *body = &step->bodies[index];
     if (slot == 0) {
@@ -43,12 +43,11 @@ static pawl_sweep way_of(const pawl_step *step, uint32_t index, int32_t elapsed)
     return pawl_way_from(&step->work->ways[slot], elapsed);
 }
 
-static bool can_hit(const pawl_step *step, const pawl_flight *flight, pawl_pair shapes) {
-    const pawl_shape *other = &step->shapes[shapes.b];
-    const pawl_body *body = &step->bodies[other->body];
-    const bool is_bullet = (body->flags & PAWL_BODY_BULLET) != 0 && body->type == PAWL_BODY_DYNAMIC;
-    return other->body != flight->body && !is_bullet && (other->flags & PAWL_SHAPE_SENSOR) == 0 &&
-           pawl_can_collide(step, shapes.a, shapes.b);
+static bool can_meet(const pawl_step *step, pawl_pair shapes) {
+    const pawl_body *other = &step->bodies[step->shapes[shapes.b].body];
+    const bool is_bullet =
+        (other->flags & PAWL_BODY_BULLET) != 0 && other->type == PAWL_BODY_DYNAMIC;
+    return !is_bullet && pawl_can_collide(step, shapes.a, shapes.b);
 }
 
 /* A body that slides along a chain must not stop at each join: a segment can be hit only by what
@@ -68,7 +67,7 @@ static bool sweep_pair(const pawl_step *step, const pawl_flight *flight, pawl_hi
     const pawl_hull *own_local = &step->cache->local[hit->shapes.a];
     const pawl_hull *other_local = &step->cache->local[hit->shapes.b];
     const fix16_t thickness = step->bodies[flight->body].thickness;
-    hit->other_way = way_of(step, other->body, flight->elapsed);
+    hit->other_way = pawl_way_of(step, other->body, flight->elapsed);
     const pawl_vec2 travel = pawl_minus(flight->way.travel, hit->other_way.travel);
     pawl_hull own;
     pawl_hull obstacle;
@@ -104,23 +103,36 @@ static bool is_earlier(const pawl_step *step, const pawl_hit *hit, const pawl_hi
            step->shapes[hit->shapes.b].generation < step->shapes[best->shapes.b].generation;
 }
 
-static void search_tree(const pawl_step *step, const pawl_flight *flight, uint32_t shape,
-                        const pawl_tree *tree, const pawl_probe *probe, pawl_hit *best) {
-    pawl_tree_walk walk;
-    pawl_tree_begin(&walk, tree, probe);
-    for (uint32_t other; pawl_tree_next(&walk, probe, &other);) {
-        pawl_hit hit = {.shapes = {shape, other}};
-        if (can_hit(step, flight, hit.shapes) && sweep_pair(step, flight, &hit) &&
-            is_earlier(step, &hit, best)) {
-            *best = hit;
-        }
+/* A leg is searched for hits, and again up to the hit if there are sensors along it. */
+typedef struct leg_search {
+    pawl_flight *flight;
+    pawl_hit *best;
+    bool has_sensors;
+    bool is_for_sensors;
+} leg_search;
+
+static void try_pair(const pawl_step *step, leg_search *search, pawl_pair shapes) {
+    if (!can_meet(step, shapes)) {
+        return;
+    }
+    const bool is_sensor = (step->shapes[shapes.b].flags & PAWL_SHAPE_SENSOR) != 0;
+    pawl_hit hit = {.shapes = shapes};
+    search->has_sensors |= is_sensor;
+    if (is_sensor && search->is_for_sensors) {
+        pawl_try_sensor(step, search->flight, shapes,
+                        pawl_fix_min(search->best->impact.fraction, PAWL_ROTATION_ONE));
+    } else if (!is_sensor && !search->is_for_sensors && sweep_pair(step, search->flight, &hit) &&
+               is_earlier(step, &hit, search->best)) {
+        *search->best = hit;
     }
 }
 
-bool pawl_find_hit(const pawl_step *step, const pawl_flight *flight, pawl_hit *hit) {
+static void search_leg(const pawl_step *step, leg_search *search) {
+    const pawl_flight *flight = search->flight;
     const pawl_body *body = &step->bodies[flight->body];
-    const pawl_cached_tree *trees = step->cache->trees;
-    hit->impact.fraction = INT32_MAX;
+    /* As the step found them: a body that a bullet has woken is still among the sleepers. */
+    const pawl_tree *trees[PAWL_TREE_COUNT] = {&step->cache->trees[0].tree,
+                                               &step->cache->trees[1].tree, flight->movers};
     for (uint32_t i = body->first_shape; i != PAWL_NONE; i = step->shapes[i].next) {
         if ((step->shapes[i].flags & PAWL_SHAPE_SENSOR) != 0) {
             continue;
@@ -129,13 +141,23 @@ bool pawl_find_hit(const pawl_step *step, const pawl_flight *flight, pawl_hit *h
             pawl_start_bounds(&step->cache->local[i], &flight->way, body->reach);
         const pawl_probe probe =
             pawl_probe_make(pawl_bounds_grow(start, PAWL_SLOP), flight->way.travel);
-        search_tree(step, flight, i, &trees[0].tree, &probe, hit);
-        if (flight->movers != NULL) {
-            /* As the step found them: one that a bullet has woken still has no slot. */
-            search_tree(step, flight, i, &trees[PAWL_STATUS_ASLEEP - PAWL_STATUS_STATIC].tree,
-                        &probe, hit);
-            search_tree(step, flight, i, flight->movers, &probe, hit);
+        for (uint32_t tree = 0; tree < (flight->movers != NULL ? PAWL_TREE_COUNT : 1); tree++) {
+            pawl_tree_walk walk;
+            pawl_tree_begin(&walk, trees[tree], &probe);
+            for (uint32_t other; pawl_tree_next(&walk, &probe, &other);) {
+                try_pair(step, search, (pawl_pair){i, other});
+            }
         }
+    }
+}
+
+bool pawl_find_hit(const pawl_step *step, pawl_flight *flight, pawl_hit *hit) {
+    leg_search search = {.flight = flight, .best = hit};
+    hit->impact.fraction = INT32_MAX;
+    search_leg(step, &search);
+    if (search.has_sensors) {
+        search.is_for_sensors = true;
+        search_leg(step, &search);
     }
     return hit->impact.fraction != INT32_MAX;
 }

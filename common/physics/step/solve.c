@@ -113,10 +113,19 @@ static void run_pass(pawl_step *step, pawl_pass pass) {
     step->kernels->solve(&step->work->solver, pass, step->work->batches, step->batch_count);
 }
 
+static void scale_impulses(pawl_contact *contact, int64_t factor_q16) {
+    contact->impulses[0] = (int32_t)pawl_round_shift(contact->impulses[0] * factor_q16, 16);
+    contact->impulses[1] = (int32_t)pawl_round_shift(contact->impulses[1] * factor_q16, 16);
+    contact->friction_impulse =
+        (int32_t)pawl_round_shift(contact->friction_impulse * factor_q16, 16);
+}
+
 static void store_impulses(pawl_step *step) {
     for (uint32_t i = 0; i < pawl_item_count(step->world, PAWL_CONTACT_ARRAY); i++) {
         const uint32_t lane = step->work->touches[i].lane;
-        if (lane != PAWL_NONE) {
+        if (lane != PAWL_NONE && step->timing.kept_impulse_q16 != 0) {
+            scale_impulses(&pawl_contacts(step->world)[i], step->timing.kept_impulse_q16);
+        } else if (lane != PAWL_NONE) {
             const pawl_batch *batch = &step->work->batches[lane / PAWL_LANES];
             pawl_contact *contact = &pawl_contacts(step->world)[i];
             contact->impulses[0] = batch->points[0].row.impulse[lane % PAWL_LANES];

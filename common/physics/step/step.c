@@ -38,6 +38,6 @@ pawl_result pawl_world_step(pawl_world *world, uint64_t step_ns) {
     pawl_move_bodies(&step);
     pawl_sweep_fast_bodies(&step);
     pawl_sleep_still_islands(&step);
-    step.core->last_step_ns = step.step_ns;
+    step.core->impulse_step_ns = step.timing.next_impulse_step_ns;
     return PAWL_OK;
 }

@@ -82,6 +82,6 @@ bool pawl_is_passing(const pawl_step *step, pawl_pair pair, const pawl_manifold 
     const pawl_vec2 point = manifold->points[manifold->separations[1] < manifold->separations[0]];
     const fix16_t approach = pawl_approach_speed(step, pair, point, normal);
     const int64_t before =
-        (int64_t)separation + pawl_fix_over_time(approach, step->core->last_step_ns);
+        (int64_t)separation + pawl_fix_over_time(approach, step->core->impulse_step_ns);
     return pawl_max64(before, separation) < -PAWL_MARGIN;
 }

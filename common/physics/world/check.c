@@ -22,7 +22,7 @@ static pawl_result check_core(const pawl_core *core, pawl_error *error) {
     if (pawl_check_world_def(&def, &cause) != PAWL_OK) {
         return pawl_fail(error, PAWL_ERROR_MALFORMED, "%s", cause.message);
     }
-    return core->can_sleep <= 1 && core->last_step_ns <= PAWL_MAX_STEP_NS
+    return core->can_sleep <= 1 && core->impulse_step_ns <= PAWL_MAX_STEP_NS
                ? PAWL_OK
                : pawl_fail(error, PAWL_ERROR_MALFORMED, "the world's settings are out of range");
 }

@@ -20,7 +20,7 @@ static const pawl_field core_fields[] = {
     PAWL_UNSIGNED(pawl_core, substeps),
     PAWL_UNSIGNED(pawl_core, can_sleep),
     PAWL_UNSIGNED(pawl_core, generation),
-    PAWL_UNSIGNED(pawl_core, last_step_ns),
+    PAWL_UNSIGNED(pawl_core, impulse_step_ns),
     PAWL_UNSIGNED(pawl_core, free_body),
     PAWL_UNSIGNED(pawl_core, free_shape),
     PAWL_UNSIGNED(pawl_core, dropped_contacts),

@@ -42,8 +42,8 @@ typedef struct pawl_core {
     fix16_t max_push_speed;
     uint32_t substeps;
     uint32_t can_sleep;
-    uint32_t generation;   /* the last one given out */
-    uint32_t last_step_ns; /* the last that was not zero: the stored impulses are for this length */
+    uint32_t generation;      /* the last one given out */
+    uint32_t impulse_step_ns; /* the length of step that the stored impulses are for */
     uint32_t free_body;
     uint32_t free_shape;
     uint32_t dropped_contacts;

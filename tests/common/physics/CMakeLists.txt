@@ -1,0 +1,1 @@
+pawl_add_tests(physics FOLDERS . LIBRARIES Pawl::sim)
