@@ -81,6 +81,7 @@ typedef struct pawl_world_counts {
     uint32_t awake_bodies;
     uint32_t shapes;
     uint32_t contacts;
+    uint32_t joints;
     uint32_t dropped_contacts; /* since the world began, for lack of capacity */
     uint32_t dropped_events;   /* likewise */
 } pawl_world_counts;
@@ -178,7 +179,7 @@ pawl_body_def pawl_body_default_def(void);
 pawl_result pawl_body_create(pawl_world *world, const pawl_body_def *def, pawl_body_id *body,
                              pawl_error *error);
 
-/* Destroys its shapes too. */
+/* Destroys its shapes and joints too. */
 pawl_result pawl_body_destroy(pawl_world *world, pawl_body_id body);
 
 bool pawl_body_exists(const pawl_world *world, pawl_body_id body);

@@ -65,12 +65,33 @@ static bool wakes_others(const pawl_body *body) {
            (body->status == PAWL_STATUS_AWAKE || body->status == PAWL_STATUS_STATIC);
 }
 
+/* Lists them first, so that it does not depend on indices whether a woken body wakes others now. */
+static void wake_jointed(pawl_step *step) {
+    const pawl_joint *joints = pawl_joints(step->world);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < pawl_item_count(step->world, PAWL_JOINT_ARRAY); i++) {
+        for (uint32_t end = 0; joints[i].generation != 0 && end < 2; end++) {
+            const pawl_body *other = &step->bodies[joints[i].bodies[1 - end]];
+            const pawl_body *body = &step->bodies[joints[i].bodies[end]];
+            if (body->status == PAWL_STATUS_ASLEEP && body->type == PAWL_BODY_DYNAMIC &&
+                (wakes_others(other) || (other->flags & PAWL_BODY_DISTURBED) != 0)) {
+                step->work->keys[count++].value = joints[i].bodies[end];
+                break;
+            }
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        pawl_wake(step->world, step->work->keys[i].value);
+    }
+}
+
 void pawl_wake_touched(pawl_step *step) {
+    wake_jointed(step);
     const pawl_tree *sleepers = pawl_cache_tree(step->world, PAWL_STATUS_ASLEEP);
     if (sleepers->item_count == 0) {
         return;
     }
-    /* Listed first, so that it does not depend on indices whether a woken body wakes others now. */
+
     uint32_t *wakers = step->work->line_up.shapes;
     uint32_t count = 0;
     for (uint32_t i = 0; i < pawl_item_count(step->world, PAWL_SHAPE_ARRAY); i++) {
@@ -154,6 +175,9 @@ void pawl_sleep_still_islands(pawl_step *step) {
         if ((pawl_contacts(step->world)[i].flags & PAWL_CONTACT_SENSOR) == 0) {
             link_slots(step, work->touches[i].slot_a, work->touches[i].slot_b);
         }
+    }
+    for (uint32_t i = 0; i < step->linkage_count; i++) {
+        link_slots(step, work->linkages[i].ends[0].slot, work->linkages[i].ends[1].slot);
     }
     for (uint32_t slot = 1; slot < work->solver.slot_count; slot++) {
         const uint32_t root = root_of(work->marks, slot);

@@ -29,7 +29,7 @@ static uint32_t take_group(const pawl_workspace *work, const pawl_touch *touch) 
         return COLORLESS;
     }
     const uint32_t color =
-        (uint32_t)pawl_bit_length((moves_a & moves_b) != 0 ? unused & (0 - unused) : unused) - 1;
+        (uint32_t)pawl_bit_length(((moves_a & moves_b) != 0 ? unused & (0 - unused) : unused) / 2);
     work->marks[touch->slot_a] |= moves_a << color;
     work->marks[touch->slot_b] |= moves_b << color;
     return 2 * color + touch->manifold.count - 1;
@@ -107,6 +107,9 @@ static void run_colorless(pawl_step *step, pawl_pass pass) {
 }
 
 static void run_pass(pawl_step *step, pawl_pass pass) {
+    for (uint32_t i = 0; i < step->linkage_count; i++) {
+        pawl_joint_solve(&step->work->linkages[i], &step->work->solver, &step->joint_timing, pass);
+    }
     if (step->colorless_count > 0) {
         run_colorless(step, pass);
     }
@@ -121,6 +124,9 @@ static void scale_impulses(pawl_contact *contact, int64_t factor_q16) {
 }
 
 static void store_impulses(pawl_step *step) {
+    for (uint32_t i = 0; i < step->linkage_count; i++) {
+        pawl_joint_store(&step->work->linkages[i], &step->timing);
+    }
     for (uint32_t i = 0; i < pawl_item_count(step->world, PAWL_CONTACT_ARRAY); i++) {
         const uint32_t lane = step->work->touches[i].lane;
         if (lane != PAWL_NONE && step->timing.kept_impulse_q16 != 0) {
@@ -138,6 +144,7 @@ static void store_impulses(pawl_step *step) {
 
 void pawl_solve(pawl_step *step) {
     const pawl_solver *solver = &step->work->solver;
+    pawl_prepare_joints(step);
     fill_batches(step);
     run_pass(step, PAWL_PASS_MEASURE);
     for (int32_t i = 0; i < solver->substeps; i++) {

@@ -24,6 +24,7 @@ pawl_result pawl_world_step(pawl_world *world, uint64_t step_ns) {
     }
     memset(step.work->event_counts, 0, sizeof step.work->event_counts);
 
+    pawl_list_joints(&step);
     pawl_wake_touched(&step);
     pawl_load_bodies(&step);
     pawl_update_contacts(&step);

@@ -2,7 +2,7 @@
 #ifndef PAWL_PHYSICS_STEP_H
 #define PAWL_PHYSICS_STEP_H
 
-#include "common/physics/solver/prepare.h"
+#include "common/physics/joint/joint_solver.h"
 #include "common/physics/world/cache.h"
 
 typedef struct pawl_step {
@@ -14,14 +14,25 @@ typedef struct pawl_step {
     pawl_workspace *work;
     const pawl_kernels *kernels;
     pawl_timing timing; /* zeros in a step of zero */
+    pawl_joint_timing joint_timing;
     uint32_t step_ns;
     uint32_t new_count;     /* contacts found in this step */
     uint32_t dropped_count; /* and those that had no room */
     uint32_t table_size;
     uint32_t batch_count;     /* with colours */
     uint32_t colorless_count; /* lanes in the batches after those */
+    uint32_t linkage_count;
     uint32_t fast_count;
 } pawl_step;
+
+/* ---- joints.c ---- */
+
+void pawl_list_joints(pawl_step *step);
+
+/* Whether a joint keeps the two from colliding. */
+bool pawl_joint_parts(const pawl_step *step, uint32_t body_a, uint32_t body_b);
+
+void pawl_prepare_joints(pawl_step *step);
 
 /* ---- sleep.c ---- */
 

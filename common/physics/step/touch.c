@@ -24,6 +24,10 @@ bool pawl_can_collide(const pawl_step *step, uint32_t shape_a, uint32_t shape_b)
     if (((a->flags | b->flags) & PAWL_SHAPE_SENSOR) != 0) {
         return ((a->flags & PAWL_SHAPE_SENSOR) != 0 ? body_b : body_a)->type != PAWL_BODY_STATIC;
     }
+    if ((body_a->flags & body_b->flags & PAWL_BODY_JOINTED) != 0 &&
+        pawl_joint_parts(step, a->body, b->body)) {
+        return false;
+    }
     return body_a->type == PAWL_BODY_DYNAMIC || body_b->type == PAWL_BODY_DYNAMIC;
 }
 

@@ -39,8 +39,11 @@ void pawl_workspace_lay_out(pawl_workspace *work, pawl_world_capacity capacity,
     CARVE(work->new_touches, capacity.contacts);
     CARVE(work->pair_table, pawl_pair_table_size(capacity.contacts));
     CARVE(work->batches, capacity.contacts / PAWL_LANES + PAWL_GROUPS);
-    const uint64_t most =
-        (uint64_t)pawl_max64(capacity.bodies, pawl_max64(capacity.shapes, capacity.contacts));
+    CARVE(work->first_links, capacity.bodies);
+    CARVE(work->next_links, 2 * (uint64_t)capacity.joints);
+    CARVE(work->linkages, capacity.joints);
+    const uint64_t most = (uint64_t)pawl_max64(pawl_max64(capacity.bodies, capacity.joints),
+                                               pawl_max64(capacity.shapes, capacity.contacts));
     CARVE(work->keys, most);
     CARVE(work->spare_keys, most);
     work->event_capacity = capacity.contacts + capacity.bodies + PAWL_MAX_RICOCHETS;

@@ -4,6 +4,7 @@
 
 #include "common/physics/collide/cast.h"
 #include "common/physics/collide/manifold.h"
+#include "common/physics/joint/linkage.h"
 #include "common/physics/query/sort.h"
 #include "common/physics/solver/kernels.h"
 #include "common/physics/solver/party.h"
@@ -51,7 +52,12 @@ typedef struct pawl_workspace {
     uint32_t *pair_table;
     pawl_batch *batches;
 
-    /* For the most of bodies, shapes and contacts. Any tree that is built overwrites them. */
+    /* The joints that keep their bodies from colliding, as a list for each body. */
+    uint32_t *first_links;
+    uint32_t *next_links;
+    pawl_linkage *linkages;
+
+    /* For the largest capacity. Any tree that is built overwrites them. */
     pawl_keyed *keys;
     pawl_keyed *spare_keys;
 

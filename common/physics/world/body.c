@@ -1,4 +1,5 @@
 /* Making, finding and destroying bodies, and changing what they are. */
+#include "common/physics/joint/joint.h"
 #include "common/physics/world/cache.h"
 
 pawl_body_def pawl_body_default_def(void) {
@@ -122,6 +123,9 @@ pawl_result pawl_body_destroy(pawl_world *world, pawl_body_id body) {
         return result;
     }
     pawl_disturb(world, body.index);
+    if ((item->flags & PAWL_BODY_JOINTED) != 0) {
+        pawl_release_joints_of(world, body.index);
+    }
     while (item->first_shape != PAWL_NONE) {
         const uint32_t shape = item->first_shape;
         item->first_shape = pawl_shapes(world)[shape].next;

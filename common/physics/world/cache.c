@@ -80,7 +80,8 @@ pawl_cache *pawl_cache_refresh(const pawl_world *world) {
     }
     const pawl_world_capacity capacity = {.bodies = world->arrays[PAWL_BODY_ARRAY].capacity,
                                           .shapes = world->arrays[PAWL_SHAPE_ARRAY].capacity,
-                                          .contacts = world->arrays[PAWL_CONTACT_ARRAY].capacity};
+                                          .contacts = world->arrays[PAWL_CONTACT_ARRAY].capacity,
+                                          .joints = world->arrays[PAWL_JOINT_ARRAY].capacity};
     pawl_carver carver = {(uint8_t *)cache, 0};
     lay_out(cache, capacity, &carver);
     memset(cache->work.event_counts, 0, sizeof cache->work.event_counts);

@@ -1,5 +1,6 @@
 /* Checks a world from an untrusted snapshot: all that indexing, list walks and arithmetic rely on.
  */
+#include "common/physics/joint/joint.h"
 #include "common/physics/solver/batch.h"
 #include "common/physics/world/world.h"
 
@@ -190,6 +191,9 @@ pawl_result pawl_world_check(const pawl_world *world, pawl_error *error) {
     }
     if (result == PAWL_OK) {
         result = check_shapes(world, unlisted_shapes, error);
+    }
+    if (result == PAWL_OK) {
+        result = pawl_check_joints(world, error);
     }
     for (uint32_t i = 0; result == PAWL_OK && i < pawl_item_count(world, PAWL_CONTACT_ARRAY); i++) {
         const char *fault = contact_fault(world, &pawl_contacts(world)[i]);

@@ -23,6 +23,7 @@ static const pawl_field core_fields[] = {
     PAWL_UNSIGNED(pawl_core, impulse_step_ns),
     PAWL_UNSIGNED(pawl_core, free_body),
     PAWL_UNSIGNED(pawl_core, free_shape),
+    PAWL_UNSIGNED(pawl_core, free_joint),
     PAWL_UNSIGNED(pawl_core, dropped_contacts),
     PAWL_UNSIGNED(pawl_core, dropped_events),
 };
@@ -96,3 +97,29 @@ static const pawl_field contact_fields[] = {
     PAWL_UNSIGNED(pawl_contact, flags),
 };
 const pawl_type pawl_contact_type = PAWL_TYPE(pawl_contact, contact_fields);
+
+static const pawl_field joint_id_fields[] = {PAWL_UNSIGNED(pawl_joint_id, index),
+                                             PAWL_UNSIGNED(pawl_joint_id, generation)};
+const pawl_type pawl_joint_id_type = PAWL_TYPE(pawl_joint_id, joint_id_fields);
+
+static const pawl_field joint_fields[] = {
+    PAWL_FIELD(pawl_joint, impulses_q32, PAWL_FIELD_SIGNED, PAWL_JOINT_IMPULSES, 32, NULL),
+    FINE(pawl_joint, max_motor_force_q16, 16),
+    PAWL_FIELD(pawl_joint, bodies, PAWL_FIELD_UNSIGNED, 2, 0, NULL),
+    PAWL_FIELD(pawl_joint, anchors, PAWL_FIELD_STRUCT, 2, 0, &pawl_vec2_type),
+    PAWL_STRUCT(pawl_joint, axis, &pawl_rotation_type),
+    PAWL_FIXED(pawl_joint, reference_angle),
+    PAWL_FIXED(pawl_joint, motor_speed),
+    PAWL_FIXED(pawl_joint, rest),
+    PAWL_FIXED(pawl_joint, spring_hertz),
+    PAWL_FIXED(pawl_joint, spring_damping_ratio),
+    PAWL_FIXED(pawl_joint, lower),
+    PAWL_FIXED(pawl_joint, upper),
+    PAWL_UNSIGNED(pawl_joint, user_data),
+    PAWL_UNSIGNED(pawl_joint, generation),
+    PAWL_UNSIGNED(pawl_joint, next_free),
+    PAWL_UNSIGNED(pawl_joint, type),
+    PAWL_UNSIGNED(pawl_joint, flags),
+    PAWL_UNSIGNED(pawl_joint, reserved),
+};
+const pawl_type pawl_joint_item_type = PAWL_TYPE(pawl_joint, joint_fields);

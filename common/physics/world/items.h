@@ -6,7 +6,7 @@
 #ifndef PAWL_PHYSICS_ITEMS_H
 #define PAWL_PHYSICS_ITEMS_H
 
-#include <pawl/physics.h>
+#include <pawl/joint.h>
 
 #define PAWL_NONE UINT32_MAX /* the end of a list */
 
@@ -16,6 +16,7 @@ enum {
     PAWL_SHAPE_ARRAY,
     PAWL_OUTLINE_ARRAY,
     PAWL_CONTACT_ARRAY,
+    PAWL_JOINT_ARRAY,
     PAWL_WORLD_ARRAYS
 };
 
@@ -46,6 +47,7 @@ typedef struct pawl_core {
     uint32_t impulse_step_ns; /* the length of step that the stored impulses are for */
     uint32_t free_body;
     uint32_t free_shape;
+    uint32_t free_joint;
     uint32_t dropped_contacts;
     uint32_t dropped_events;
 } pawl_core;
@@ -64,7 +66,8 @@ enum {
     PAWL_BODY_BULLET = 2,
     PAWL_BODY_CAN_SLEEP = 4,
     PAWL_BODY_DISTURBED = 8, /* changed by a call: the next step looks at its contacts afresh */
-    PAWL_BODY_FLAGS = 15
+    PAWL_BODY_JOINTED = 16,  /* it has or had a joint */
+    PAWL_BODY_FLAGS = 31
 };
 
 typedef struct pawl_body {
@@ -141,6 +144,48 @@ typedef struct pawl_contact {
     uint16_t flags;
 } pawl_contact;
 
+enum {
+    PAWL_JOINT_SPRING = 1,
+    PAWL_JOINT_LIMIT = 2,
+    PAWL_JOINT_MOTOR = 4,
+    PAWL_JOINT_DRIVES = 7,
+    PAWL_JOINT_COLLIDES = 8,
+    PAWL_JOINT_FLAGS = 15
+};
+
+enum {
+    PAWL_LOCKED_ROWS = 3, /* their impulses come first */
+    PAWL_SPRING_IMPULSE = PAWL_LOCKED_ROWS,
+    PAWL_MOTOR_IMPULSE,
+    PAWL_LOWER_IMPULSE,
+    PAWL_UPPER_IMPULSE,
+    PAWL_JOINT_IMPULSES
+};
+
+#define PAWL_MAX_JOINT_IMPULSE (INT64_C(1) << 48)
+
+typedef struct pawl_joint {
+    int64_t impulses_q32[PAWL_JOINT_IMPULSES]; /* as a contact's */
+    int64_t max_motor_force_q16;
+    uint32_t bodies[2];
+    pawl_vec2 anchors[2];
+    pawl_rotation axis;
+    fix16_t reference_angle;
+    fix16_t motor_speed;
+    fix16_t rest;
+    fix16_t spring_hertz;
+    fix16_t spring_damping_ratio;
+    fix16_t lower;
+    fix16_t upper;
+    uint32_t user_data;
+    uint32_t generation; /* 0 if free */
+    uint32_t next_free;
+    uint16_t type;
+    uint16_t flags;
+    uint32_t reserved;
+} pawl_joint;
+
+extern const pawl_type pawl_joint_item_type;
 extern const pawl_type pawl_core_type;
 extern const pawl_type pawl_body_item_type;
 extern const pawl_type pawl_shape_type;

@@ -57,6 +57,7 @@ pawl_result pawl_world_add_to_layout(pawl_layout *layout, pawl_world_capacity ca
     pawl_layout_add_array(layout, "shapes", &pawl_shape_type, capacity.shapes);
     pawl_layout_add_array(layout, "outlines", &pawl_outline_type, capacity.shapes);
     pawl_layout_add_array(layout, "contacts", &pawl_contact_type, capacity.contacts);
+    pawl_layout_add_array(layout, "joints", &pawl_joint_item_type, capacity.joints);
     pawl_layout_add_scratch(layout, pawl_cache_size(capacity));
     return PAWL_OK;
 }
@@ -109,6 +110,7 @@ pawl_result pawl_world_init(pawl_world *world, const pawl_world_def *def, pawl_e
         .can_sleep = def->can_sleep,
         .free_body = PAWL_NONE,
         .free_shape = PAWL_NONE,
+        .free_joint = PAWL_NONE,
     };
     for (uint32_t array = PAWL_BODY_ARRAY; array < PAWL_WORLD_ARRAYS; array++) {
         world->arrays[array].count = 0;
@@ -188,6 +190,9 @@ pawl_world_counts pawl_world_count(const pawl_world *world) {
     }
     for (uint32_t i = 0; i < pawl_item_count(world, PAWL_SHAPE_ARRAY); i++) {
         counts.shapes += pawl_shapes(world)[i].generation != 0;
+    }
+    for (uint32_t i = 0; i < pawl_item_count(world, PAWL_JOINT_ARRAY); i++) {
+        counts.joints += pawl_joints(world)[i].generation != 0;
     }
     return counts;
 }

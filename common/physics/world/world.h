@@ -22,6 +22,10 @@ static inline pawl_contact *pawl_contacts(const pawl_world *world) {
     return world->arrays[PAWL_CONTACT_ARRAY].items;
 }
 
+static inline pawl_joint *pawl_joints(const pawl_world *world) {
+    return world->arrays[PAWL_JOINT_ARRAY].items;
+}
+
 /* Free items included. */
 static inline uint32_t pawl_item_count(const pawl_world *world, uint32_t array) {
     return world->arrays[array].count;
@@ -97,7 +101,7 @@ pawl_vec2 pawl_velocity_at(const pawl_body *body, pawl_vec2 point);
 pawl_lump pawl_body_lump(const pawl_world *world, uint32_t body);
 
 /* After a change of shapes. The origin and the motion of the material stay as they are. */
-void pawl_update_mass(pawl_world *world, uint32_t body);
+void pawl_update_mass(pawl_world *world, uint32_t index);
 
 pawl_result pawl_check_world_def(const pawl_world_def *def, pawl_error *error);
 

@@ -84,6 +84,34 @@ static void change_shape(chaos *player, pawl_world *world, pawl_body_id body) {
     }
 }
 
+static void join(chaos *player, pawl_world *world, pawl_body_id body) {
+    const pawl_joint_type type = (pawl_joint_type)below(player, PAWL_JOINT_WHEEL + 1);
+    const pawl_body_id other = player->bodies[below(player, CHAOS_BODIES)];
+    pawl_joint_def def =
+        pawl_joint_def_at(world, type, body, other, pawl_body_position(world, body));
+    def.anchor_a = vector_up_to(player, PAWL_RATIO(1, 4), PAWL_MAX_EXTENT);
+    def.axis = vector_up_to(player, PAWL_FIX(1), PAWL_FIX_MAX);
+    def.lets_bodies_collide = below(player, 2) == 0;
+    def.drive.has_spring = below(player, 2) == 0;
+    def.drive.has_limit = below(player, 3) == 0;
+    def.drive.has_motor = below(player, 3) == 0;
+    def.drive.spring_hertz = pawl_fix_abs(up_to(player, PAWL_FIX(5), PAWL_MAX_SPRING_HERTZ));
+    def.drive.spring_damping_ratio =
+        pawl_fix_abs(up_to(player, PAWL_FIX(1), PAWL_MAX_DAMPING_RATIO));
+    def.drive.upper = pawl_fix_abs(up_to(player, PAWL_FIX(1), PAWL_MAX_POSITION));
+    def.drive.motor_speed = up_to(player, PAWL_FIX(1), PAWL_MAX_SPIN);
+    def.drive.max_motor_force_q16 =
+        PAWL_MAX_MOTOR_FORCE >> (player->is_wild ? below(player, 50) : 38);
+    pawl_joint_id *joint = &player->joints[below(player, CHAOS_JOINTS)];
+    pawl_joint_info info;
+    if (pawl_joint_get(world, *joint, &info) == PAWL_OK && info.speed > 0) {
+        pawl_joint_set_drive(world, *joint, &def.drive, NULL);
+    } else {
+        pawl_joint_destroy(world, *joint);
+        pawl_joint_create(world, &def, joint, NULL);
+    }
+}
+
 static void call(chaos *player, pawl_world *world) {
     pawl_body_id *body = &player->bodies[below(player, CHAOS_BODIES)];
     const pawl_vec2 point = place(player);
@@ -120,6 +148,9 @@ static void call(chaos *player, pawl_world *world) {
         break;
     case 9:
         change_shape(player, world, *body);
+        break;
+    case 10:
+        join(player, world, *body);
         break;
     default:
         break;

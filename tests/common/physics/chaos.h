@@ -2,10 +2,11 @@
 #ifndef PAWL_TESTS_CHAOS_H
 #define PAWL_TESTS_CHAOS_H
 
-#include <pawl/physics.h>
+#include <pawl/joint.h>
 
 enum {
-    CHAOS_BODIES = 40
+    CHAOS_BODIES = 40,
+    CHAOS_JOINTS = 8
 };
 
 /* Plain values, so a copy goes on as the original would. */
@@ -13,7 +14,8 @@ typedef struct chaos {
     pawl_random random;
     pawl_vec2 origin;
     pawl_body_id bodies[CHAOS_BODIES]; /* some are stale, which is a case too */
-    bool is_wild;                      /* uses the ends of the supported range */
+    pawl_joint_id joints[CHAOS_JOINTS];
+    bool is_wild; /* uses the ends of the supported range */
 } chaos;
 
 /* Builds a closed room of 12 m around the origin. */
