@@ -30,6 +30,10 @@ pawl_bounds pawl_hull_place(const pawl_hull *local, pawl_pose pose, pawl_hull *p
     pawl_bounds bounds = {{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}};
     placed->count = count;
     placed->radius = local->radius;
+    if (count == 1 && (local->vertices[0].point.x | local->vertices[0].point.y) == 0) {
+        placed->vertices[0] = (pawl_vertex){pose.position, {0, 0}};
+        return pawl_bounds_grow((pawl_bounds){pose.position, pose.position}, local->radius);
+    }
     for (uint32_t i = 0; i < count; i++) {
         const pawl_vertex *vertex = &local->vertices[i];
         const pawl_vec2 point = pawl_plus(pose.position, pawl_turn(pose.rotation, vertex->point));

@@ -27,14 +27,50 @@ static int64_t lowest(const pawl_hull *hull, pawl_vec2 direction) {
     return least;
 }
 
+static inline axis better(axis best, int64_t separation_q46, uint32_t edge) {
+    return (axis){pawl_max64(separation_q46, best.separation_q46),
+                  separation_q46 > best.separation_q46 ? edge : best.edge};
+}
+
+static bool is_box(const pawl_hull *hull) {
+    const pawl_vertex *vertices = hull->vertices;
+    return hull->count == 4 &&
+           pawl_vec2_equal(vertices[0].normal, pawl_opposite(vertices[2].normal)) &&
+           pawl_vec2_equal(vertices[1].normal, pawl_opposite(vertices[3].normal));
+}
+
+/* Opposite edges share their products. The result is that of the general loop. */
+static axis best_box_axis(const pawl_hull *box, const pawl_hull *quadrilateral) {
+    int64_t separations[4];
+    for (uint32_t i = 0; i < 2; i++) {
+        const pawl_vec2 normal = box->vertices[i].normal;
+        int64_t least = pawl_dot(normal, quadrilateral->vertices[0].point);
+        int64_t most = least;
+        for (uint32_t j = 1; j < 4; j++) {
+            const int64_t height = pawl_dot(normal, quadrilateral->vertices[j].point);
+            least = pawl_min64(least, height);
+            most = pawl_max64(most, height);
+        }
+        separations[i] = least - pawl_dot(normal, box->vertices[i].point);
+        separations[i + 2] = pawl_dot(normal, box->vertices[i + 2].point) - most;
+    }
+    axis best = {separations[0], 0};
+    for (uint32_t i = 1; i < 4; i++) {
+        best = better(best, separations[i], i);
+    }
+    return best;
+}
+
 static axis best_axis(const pawl_hull *own, const pawl_hull *other) {
+    if (other->count == 4 && is_box(own)) {
+        return best_box_axis(own, other);
+    }
     axis best = {INT64_MIN, 0};
     for (uint32_t i = 0; i < own->count; i++) {
         const pawl_vertex *vertex = &own->vertices[i];
         const int64_t separation =
             lowest(other, vertex->normal) - pawl_dot(vertex->normal, vertex->point);
-        best.edge = separation > best.separation_q46 ? i : best.edge;
-        best.separation_q46 = pawl_max64(separation, best.separation_q46);
+        best = better(best, separation, i);
     }
     return best;
 }
@@ -68,7 +104,11 @@ static void collide_corners(const pawl_hull *a, pawl_vec2 corner_a, const pawl_h
 
 static void collide_circle(const pawl_hull *a, const pawl_hull *circle, pawl_manifold *manifold) {
     const pawl_vec2 center = circle->vertices[0].point;
-    const axis best = best_axis(a, circle);
+    axis best = {INT64_MIN, 0};
+    for (uint32_t i = 0; i < a->count; i++) {
+        best = better(best,
+                      pawl_dot(a->vertices[i].normal, pawl_minus(center, a->vertices[i].point)), i);
+    }
     const int64_t distance = pawl_round_shift(best.separation_q46, PAWL_ROTATION_BITS);
     const pawl_vec2 from = a->vertices[best.edge].point;
     const pawl_vec2 to = a->vertices[after(a, best.edge)].point;

@@ -49,6 +49,16 @@ bool pawl_probe_meets(const pawl_probe *probe, pawl_bounds bounds);
 void pawl_tree_build(pawl_tree *tree, const pawl_bounds *bounds, pawl_keyed *items,
                      pawl_keyed *spare, uint32_t count);
 
+/* A quick first look, at the top level only: most bodies are nowhere near a wall. */
+static inline bool pawl_tree_may_meet(const pawl_tree *tree, pawl_bounds bounds) {
+    const uint32_t end = tree->level_starts[tree->level_count];
+    bool may_meet = false;
+    for (uint32_t i = tree->level_starts[tree->level_count - 1]; i < end; i++) {
+        may_meet |= pawl_bounds_overlap(tree->nodes[i], bounds);
+    }
+    return may_meet;
+}
+
 void pawl_tree_begin(pawl_tree_walk *walk, const pawl_tree *tree, const pawl_probe *probe);
 
 /* The next item that the probe meets. The probe may shrink between calls. */

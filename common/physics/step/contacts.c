@@ -46,6 +46,9 @@ static void end_contact(pawl_step *step, pawl_contact *contact) {
 
 /* Hands each new point the impulse that the same corners had. */
 static void carry_impulses(pawl_contact *contact, const pawl_manifold *manifold) {
+    if (memcmp(contact->features, manifold->features, sizeof contact->features) == 0) {
+        return;
+    }
     const pawl_contact old = *contact;
     for (uint32_t i = 0; i < 2; i++) {
         const uint8_t feature = manifold->features[i];
@@ -99,7 +102,9 @@ static bool update_contact(pawl_step *step, pawl_contact *contact, pawl_touch *t
         return false;
     }
     carry_impulses(contact, &touch->manifold);
-    decide_passing(step, contact, &touch->manifold, false);
+    if (((a->flags | b->flags) & PAWL_SHAPE_ONE_WAY) != 0) {
+        decide_passing(step, contact, &touch->manifold, false);
+    }
     return true;
 }
 
@@ -111,7 +116,9 @@ void pawl_update_contacts(pawl_step *step) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < array->count; i++) {
         pawl_contact *contact = &contacts[kept];
-        *contact = contacts[i];
+        if (kept != i) {
+            *contact = contacts[i];
+        }
         if (update_contact(step, contact, &step->work->touches[kept])) {
             add_to_table(step, pair_of(contact), kept++);
         } else {

@@ -114,24 +114,24 @@ static int64_t within_world(int64_t coordinate_q32) {
     return pawl_min64(pawl_max64(coordinate_q32, -edge), edge);
 }
 
-/* Moves a body by its mean velocity and spin, and returns the way that it went. */
-static pawl_sweep move(pawl_body *body, pawl_vec2 velocity, int32_t spin, int64_t step_q32) {
+/* Moves a body by its mean velocity and spin, and notes the way that it went. */
+static inline void move(pawl_body *body, pawl_vec2 velocity, int32_t spin, int64_t step_q32,
+                        pawl_sweep *way) {
     body->center_x_q32 = within_world(body->center_x_q32);
     body->center_y_q32 = within_world(body->center_y_q32);
-    pawl_sweep way = {body->local_center,
-                      pawl_center_of(body),
-                      body->rotation,
-                      {0, 0},
-                      pawl_round_shift(spin * step_q32, PAWL_SPIN_BITS + 2)};
+    *way = (pawl_sweep){body->local_center,
+                        pawl_center_of(body),
+                        body->rotation,
+                        {0, 0},
+                        pawl_round_shift(spin * step_q32, PAWL_SPIN_BITS + 2)};
     body->center_x_q32 =
         within_world(body->center_x_q32 + pawl_round_shift(velocity.x * step_q32, PAWL_SPEED_BITS));
     body->center_y_q32 =
         within_world(body->center_y_q32 + pawl_round_shift(velocity.y * step_q32, PAWL_SPEED_BITS));
-    if (way.turn_q30 != 0) {
-        body->rotation = turned(body->rotation, way.turn_q30);
+    if (way->turn_q30 != 0) {
+        body->rotation = turned(body->rotation, way->turn_q30);
     }
-    way.travel = pawl_minus(pawl_center_of(body), way.center);
-    return way;
+    way->travel = pawl_minus(pawl_center_of(body), way->center);
 }
 
 /* The fastest point's speed, or a little more. */
@@ -142,6 +142,12 @@ static int64_t top_speed(const pawl_body *body, pawl_vec2 velocity, int32_t spin
     return pawl_max64(x, y) + pawl_min64(x, y) / 2 + rim;
 }
 
+static bool nears_a_wall(const pawl_step *step, const pawl_body *body, const pawl_sweep *way) {
+    const pawl_probe probe = pawl_probe_make((pawl_bounds){way->center, way->center}, way->travel);
+    return pawl_tree_may_meet(&step->cache->trees[0].tree,
+                              pawl_bounds_grow(probe.whole, body->reach + PAWL_MARGIN));
+}
+
 static void move_dynamic(pawl_step *step, uint32_t slot, pawl_body *body) {
     pawl_workspace *work = step->work;
     const pawl_party *party = &work->parties[slot];
@@ -150,7 +156,7 @@ static void move_dynamic(pawl_step *step, uint32_t slot, pawl_body *body) {
                                 pawl_limit(mean.y, PAWL_SPEED_LIMIT)};
     const pawl_motion after = work->solver.velocities[slot];
     const int32_t spin = pawl_spin_of_turn(party, pawl_limit(mean.turn, after.turn_limit));
-    work->ways[slot] = move(body, velocity, spin, step->timing.step_q32);
+    move(body, velocity, spin, step->timing.step_q32, &work->ways[slot]);
     pawl_store_motion(body, party, after);
     body->force = (pawl_vec2){0, 0};
     body->torque_q16 = 0;
@@ -163,8 +169,9 @@ static void move_dynamic(pawl_step *step, uint32_t slot, pawl_body *body) {
 
     /* Without a contact even a slow body would pass, so all are swept when contacts run out. */
     const int64_t distance = (pawl_min64(speed, INT32_MAX) * (step->timing.step_q32 >> 2)) >> 32;
-    if (distance > body->thickness / 2 || (body->flags & PAWL_BODY_BULLET) != 0 ||
-        step->dropped_count > 0) {
+    const bool is_fast = distance > body->thickness / 2 || step->dropped_count > 0;
+    if ((body->flags & PAWL_BODY_BULLET) != 0 ||
+        (is_fast && nears_a_wall(step, body, &work->ways[slot]))) {
         work->fast_bodies[step->fast_count++] = (pawl_keyed){body->generation, slot};
     }
 }
@@ -175,7 +182,7 @@ static void move_kinematic(pawl_step *step, uint32_t slot, pawl_body *body) {
     if (motion.turn != 0) {
         body->spin = pawl_spin_after(body, &work->parties[slot], motion.turn);
     }
-    work->ways[slot] = move(body, body->velocity, body->spin, step->timing.step_q32);
+    move(body, body->velocity, body->spin, step->timing.step_q32, &work->ways[slot]);
     body->still_ns = (body->velocity.x | body->velocity.y | body->spin) == 0 ? PAWL_SLEEP_NS : 0;
 }
 

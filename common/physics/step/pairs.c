@@ -18,7 +18,9 @@ static bool offer_from_tree(pawl_step *step, const pawl_tree *tree, uint32_t sha
 static bool offer_resting(pawl_step *step, const pawl_tree *tree) {
     const pawl_line_up *line = &step->work->line_up;
     for (uint32_t i = 0; tree->item_count > 0 && i < line->count; i++) {
-        if (!offer_from_tree(step, tree, line->shapes[i])) {
+        const pawl_bounds bounds =
+            pawl_bounds_grow(step->cache->bounds[line->shapes[i]], PAWL_MARGIN);
+        if (pawl_tree_may_meet(tree, bounds) && !offer_from_tree(step, tree, line->shapes[i])) {
             return false;
         }
     }
