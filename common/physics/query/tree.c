@@ -70,6 +70,20 @@ static uint32_t level_size(const pawl_tree *tree, uint32_t level) {
     return tree->level_starts[level + 1] - tree->level_starts[level];
 }
 
+static void copy_top(pawl_tree *tree) {
+    const fix16_t beyond = INT32_MAX / 2;
+    const pawl_bounds nothing = {{beyond, beyond}, {-beyond, -beyond}};
+    const uint32_t top = tree->level_count - 1;
+    for (uint32_t i = 0; i < PAWL_TREE_FAN; i++) {
+        const pawl_bounds node =
+            i < level_size(tree, top) ? tree->nodes[tree->level_starts[top] + i] : nothing;
+        tree->top_low_x[i] = node.low.x;
+        tree->top_low_y[i] = node.low.y;
+        tree->top_high_x[i] = node.high.x;
+        tree->top_high_y[i] = node.high.y;
+    }
+}
+
 void pawl_tree_build(pawl_tree *tree, const pawl_bounds *bounds, pawl_keyed *items,
                      pawl_keyed *spare, uint32_t count) {
     if (count > 0) {
@@ -87,6 +101,7 @@ void pawl_tree_build(pawl_tree *tree, const pawl_bounds *bounds, pawl_keyed *ite
     while (level_size(tree, tree->level_count - 1) > PAWL_TREE_FAN) {
         add_level(tree);
     }
+    copy_top(tree);
 }
 
 static inline void push_siblings(pawl_tree_walk *walk, const pawl_probe *probe, uint32_t level,

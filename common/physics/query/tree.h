@@ -18,6 +18,11 @@ typedef struct pawl_tree {
     uint32_t level_starts[PAWL_TREE_LEVELS + 1];
     uint32_t level_count;
     uint32_t item_count;
+    /* The top level again, side by side for the compiler to test at once. */
+    fix16_t top_low_x[PAWL_TREE_FAN];
+    fix16_t top_low_y[PAWL_TREE_FAN];
+    fix16_t top_high_x[PAWL_TREE_FAN];
+    fix16_t top_high_y[PAWL_TREE_FAN];
 } pawl_tree;
 
 /* A box, and the way it moves. */
@@ -49,14 +54,15 @@ bool pawl_probe_meets(const pawl_probe *probe, pawl_bounds bounds);
 void pawl_tree_build(pawl_tree *tree, const pawl_bounds *bounds, pawl_keyed *items,
                      pawl_keyed *spare, uint32_t count);
 
-/* A quick first look, at the top level only: most bodies are nowhere near a wall. */
+/* A quick first look, at the top level only: most bodies are nowhere near a wall. The bounds
+ * are within the range of points. */
 static inline bool pawl_tree_may_meet(const pawl_tree *tree, pawl_bounds bounds) {
-    const uint32_t end = tree->level_starts[tree->level_count];
-    bool may_meet = false;
-    for (uint32_t i = tree->level_starts[tree->level_count - 1]; i < end; i++) {
-        may_meet |= pawl_bounds_overlap(tree->nodes[i], bounds);
+    int32_t are_apart = -1;
+    for (uint32_t i = 0; i < PAWL_TREE_FAN; i++) {
+        are_apart &= (bounds.high.x - tree->top_low_x[i]) | (tree->top_high_x[i] - bounds.low.x) |
+                     (bounds.high.y - tree->top_low_y[i]) | (tree->top_high_y[i] - bounds.low.y);
     }
-    return may_meet;
+    return are_apart >= 0;
 }
 
 void pawl_tree_begin(pawl_tree_walk *walk, const pawl_tree *tree, const pawl_probe *probe);

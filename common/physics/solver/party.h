@@ -57,8 +57,11 @@ static inline pawl_motion pawl_motion_of(const pawl_body *body, const pawl_party
 /* The spin that a turn stands for. One that nothing changed is not rounded by the way back. */
 static inline int32_t pawl_spin_after(const pawl_body *body, const pawl_party *party,
                                       int32_t turn) {
+    if (turn == 0) {
+        return 0;
+    }
     if (turn == pawl_turn_of_spin(party, body->spin)) {
-        return turn != 0 ? body->spin : 0;
+        return body->spin;
     }
     return pawl_spin_of_turn(
         party, pawl_limit(turn, (int32_t)pawl_min64(pawl_turn_of_spin(party, PAWL_SPIN_LIMIT),

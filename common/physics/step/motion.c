@@ -155,7 +155,8 @@ static void move_dynamic(pawl_step *step, uint32_t slot, pawl_body *body) {
     const pawl_vec2 velocity = {pawl_limit(mean.x, PAWL_SPEED_LIMIT),
                                 pawl_limit(mean.y, PAWL_SPEED_LIMIT)};
     const pawl_motion after = work->solver.velocities[slot];
-    const int32_t spin = pawl_spin_of_turn(party, pawl_limit(mean.turn, after.turn_limit));
+    const int32_t spin =
+        mean.turn != 0 ? pawl_spin_of_turn(party, pawl_limit(mean.turn, after.turn_limit)) : 0;
     move(body, velocity, spin, step->timing.step_q32, &work->ways[slot]);
     pawl_store_motion(body, party, after);
     body->force = (pawl_vec2){0, 0};
@@ -187,15 +188,18 @@ static void move_kinematic(pawl_step *step, uint32_t slot, pawl_body *body) {
 }
 
 void pawl_move_bodies(pawl_step *step) {
+    pawl_cache *cache = step->cache;
     for (uint32_t slot = 1; slot < step->work->solver.slot_count; slot++) {
-        const uint32_t index = step->work->body_of_slot[slot];
-        pawl_body *body = &step->bodies[index];
+        pawl_body *body = &step->bodies[step->work->body_of_slot[slot]];
         if (body->type == PAWL_BODY_DYNAMIC) {
             move_dynamic(step, slot, body);
         } else {
             move_kinematic(step, slot, body);
         }
-        pawl_cache_place_body(step->world, index);
+        const pawl_pose pose = pawl_pose_of(body);
+        for (uint32_t i = body->first_shape; i != PAWL_NONE; i = step->shapes[i].next) {
+            cache->bounds[i] = pawl_hull_place(&cache->local[i], pose, &cache->placed[i]);
+        }
     }
     pawl_cache_unsettle(step->world, PAWL_STATUS_AWAKE);
 }
