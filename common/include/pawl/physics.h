@@ -151,8 +151,9 @@ typedef struct pawl_body_def {
     fix16_t gravity_scale;   /* 1 */
     uint32_t user_data;
     bool has_fixed_rotation;
-    /* No dynamic body passes through a static one. A bullet also never passes through kinematic
-     * and dynamic bodies, other bullets aside. */
+    /* No dynamic body passes through a static one, and a fast one passes through no slow one. A
+     * bullet also meets fast bodies, other bullets aside, and strikes within the step that it hits.
+     */
     bool is_bullet;
     bool can_sleep;  /* true */
     bool is_enabled; /* true */

@@ -77,6 +77,11 @@ static inline pawl_bounds pawl_bounds_join(pawl_bounds a, pawl_bounds b) {
                          {pawl_fix_max(a.high.x, b.high.x), pawl_fix_max(a.high.y, b.high.y)}};
 }
 
+/* With x and y exchanged. */
+static inline pawl_bounds pawl_bounds_flip(pawl_bounds bounds) {
+    return (pawl_bounds){{bounds.low.y, bounds.low.x}, {bounds.high.y, bounds.high.x}};
+}
+
 static inline pawl_bounds pawl_bounds_grow(pawl_bounds bounds, fix16_t margin) {
     return (pawl_bounds){{bounds.low.x - margin, bounds.low.y - margin},
                          {bounds.high.x + margin, bounds.high.y + margin}};

@@ -12,6 +12,8 @@ typedef struct pawl_line_up {
     int32_t *side_high;
     uint32_t *shapes;
     uint32_t count;
+    int32_t widest; /* along the sorted axis */
+    bool is_along_y;
 } pawl_line_up;
 
 typedef struct pawl_pair {

@@ -2,15 +2,9 @@
 #include "common/physics/solver/scaled.h"
 #include "common/physics/step/flight.h"
 
-#include <string.h>
-
-static bool is_bullet(const pawl_body *body) {
-    return (body->flags & PAWL_BODY_BULLET) != 0;
-}
-
 /* Any other hit is left to the next step's contact, which knows what else the body touches. */
 static bool is_ricochet(const pawl_step *step, const pawl_flight *flight, const pawl_hit *hit) {
-    return flight->movers != NULL || hit->is_by_core ||
+    return flight->pace == PAWL_PACE_BULLET || hit->is_by_core ||
            (step->shapes[hit->shapes.a].restitution | step->shapes[hit->shapes.b].restitution) != 0;
 }
 
@@ -67,9 +61,12 @@ static void land(pawl_step *step, const pawl_flight *flight, pawl_sweep *whole) 
     pawl_cache_place_body(step->world, flight->body);
 }
 
-static void fly(pawl_step *step, uint32_t slot, const pawl_tree *movers) {
+static void fly(pawl_step *step, uint32_t slot, fix16_t others_move) {
     pawl_sweep *whole = &step->work->ways[slot];
-    pawl_flight flight = {.body = step->work->body_of_slot[slot], .way = *whole, .movers = movers};
+    pawl_flight flight = {.body = step->work->body_of_slot[slot],
+                          .way = *whole,
+                          .others_move = others_move,
+                          .pace = (pawl_pace)step->work->marks[slot]};
     for (pawl_hit hit; flight.leg < PAWL_MAX_RICOCHETS && pawl_find_hit(step, &flight, &hit);) {
         if (flight.leg == 0) {
             whole->turn_q30 =
@@ -83,43 +80,33 @@ static void fly(pawl_step *step, uint32_t slot, const pawl_tree *movers) {
     pawl_report_crossings(step, &flight);
 }
 
-/* Borrows the tree of awake shapes, which moving them has made stale. */
-static const pawl_tree *build_movers(pawl_step *step) {
-    pawl_workspace *work = step->work;
-    pawl_tree *tree = &step->cache->trees[PAWL_STATUS_AWAKE - PAWL_STATUS_STATIC].tree;
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < work->line_up.count; i++) {
-        const uint32_t shape = work->line_up.shapes[i];
-        const pawl_body *body = &step->bodies[step->shapes[shape].body];
-        if (!is_bullet(body) || body->type != PAWL_BODY_DYNAMIC) {
-            const pawl_sweep *way = &work->ways[work->slot_of_body[step->shapes[shape].body]];
-            const pawl_bounds start =
-                pawl_start_bounds(&step->cache->local[shape], way, body->reach);
-            work->swept_bounds[shape] = pawl_probe_make(start, way->travel).whole;
-            work->keys[count++].value = shape;
-        }
+/* The farthest that a point of any body slower than `pace` has moved. */
+static fix16_t farthest_move(const pawl_step *step, uint32_t pace) {
+    const pawl_workspace *work = step->work;
+    int64_t farthest = 0;
+    for (uint32_t slot = 1; slot < work->solver.slot_count; slot++) {
+        const pawl_sweep *way = &work->ways[slot];
+        const int64_t move = pawl_max64(pawl_abs64(way->travel.x), pawl_abs64(way->travel.y)) +
+                             pawl_swing(way, work->parties[slot].reach);
+        farthest = pawl_max64(farthest, work->marks[slot] < pace ? move : 0);
     }
-    pawl_tree_build(tree, work->swept_bounds, work->keys, work->spare_keys, count);
-    return tree;
+    return (fix16_t)farthest;
 }
 
-/* Bullets go last, when all that they can hit has found its way. Oldest first, for two may push the
- * same body. */
+/* Oldest first, for two may push the same body. */
 void pawl_sweep_fast_bodies(pawl_step *step) {
     pawl_workspace *work = step->work;
     const pawl_keyed *sorted = pawl_sort(work->fast_bodies, work->spare_keys, step->fast_count);
-    memmove(work->fast_bodies, sorted, step->fast_count * sizeof *sorted);
-    uint32_t bullet_count = 0;
-    for (uint32_t i = 0; i < step->fast_count; i++) {
-        const pawl_keyed fast = work->fast_bodies[i];
-        if (is_bullet(&step->bodies[work->body_of_slot[fast.value]])) {
-            work->fast_bodies[bullet_count++] = fast;
-        } else {
-            fly(step, fast.value, NULL);
+    for (uint32_t pace = PAWL_PACE_BRISK; pace <= PAWL_PACE_BULLET; pace++) {
+        fix16_t others_move = -1;
+        for (uint32_t i = 0; i < step->fast_count; i++) {
+            if (work->marks[sorted[i].value] != pace) {
+                continue;
+            }
+            if (others_move < 0 && pace != PAWL_PACE_BRISK) {
+                others_move = farthest_move(step, pace);
+            }
+            fly(step, sorted[i].value, others_move);
         }
-    }
-    const pawl_tree *movers = bullet_count > 0 ? build_movers(step) : NULL;
-    for (uint32_t i = 0; i < bullet_count; i++) {
-        fly(step, work->fast_bodies[i].value, movers);
     }
 }

@@ -18,19 +18,20 @@ static pawl_pose start_of(const pawl_sweep *way) {
                        way->rotation};
 }
 
-pawl_bounds pawl_start_bounds(const pawl_hull *local, const pawl_sweep *way, fix16_t reach) {
+/* Bounds that hold a shape through the turn of a way, as if it did not travel. */
+static pawl_bounds start_bounds(const pawl_hull *local, const pawl_sweep *way, fix16_t reach) {
     pawl_hull placed;
     const pawl_bounds bounds = pawl_hull_place(local, start_of(way), &placed);
     if (way->turn_q30 == 0) {
         return bounds;
     }
-    const int64_t swing =
-        (pawl_min64(pawl_abs64(way->turn_q30), INT32_MAX) * reach) >> PAWL_ROTATION_BITS;
+
     const pawl_bounds disc = pawl_bounds_grow((pawl_bounds){way->center, way->center}, reach);
-    const pawl_bounds swung = pawl_bounds_grow(bounds, (fix16_t)swing);
-    const pawl_bounds both = {
-        {pawl_fix_max(disc.low.x, swung.low.x), pawl_fix_max(disc.low.y, swung.low.y)},
-        {pawl_fix_min(disc.high.x, swung.high.x), pawl_fix_min(disc.high.y, swung.high.y)}};
+    const int64_t swing = pawl_swing(way, reach);
+    const pawl_bounds both = {{(fix16_t)pawl_max64(disc.low.x, bounds.low.x - swing),
+                               (fix16_t)pawl_max64(disc.low.y, bounds.low.y - swing)},
+                              {(fix16_t)pawl_min64(disc.high.x, bounds.high.x + swing),
+                               (fix16_t)pawl_min64(disc.high.y, bounds.high.y + swing)}};
     return pawl_bounds_join(bounds, both);
 }
 
@@ -61,6 +62,16 @@ static bool heads_for_chain(const pawl_hull *segment, const pawl_hull *own, pawl
     return height >= 0 && (descent > thickness / 4 || height - descent < thickness / 2);
 }
 
+/* Bodies that fall side by side are fast, but not to each other. */
+static bool keep_together(const pawl_step *step, const pawl_flight *flight, const pawl_hit *hit,
+                          pawl_vec2 travel) {
+    const pawl_body *own = &step->bodies[flight->body];
+    const pawl_body *other = &step->bodies[step->shapes[hit->shapes.b].body];
+    const int64_t swing = pawl_swing(&flight->way, own->reach);
+    return other->type != PAWL_BODY_STATIC && pawl_abs64(travel.x) + pawl_abs64(travel.y) + swing <
+                                                  ((int64_t)own->thickness + other->thickness) / 2;
+}
+
 /* Fills in all of the hit but its shapes. */
 static bool sweep_pair(const pawl_step *step, const pawl_flight *flight, pawl_hit *hit) {
     const pawl_shape *other = &step->shapes[hit->shapes.b];
@@ -69,6 +80,9 @@ static bool sweep_pair(const pawl_step *step, const pawl_flight *flight, pawl_hi
     const fix16_t thickness = step->bodies[flight->body].thickness;
     hit->other_way = pawl_way_of(step, other->body, flight->elapsed);
     const pawl_vec2 travel = pawl_minus(flight->way.travel, hit->other_way.travel);
+    if (flight->pace == PAWL_PACE_FLYING && keep_together(step, flight, hit, travel)) {
+        return false;
+    }
     pawl_hull own;
     pawl_hull obstacle;
     pawl_hull_place(own_local, start_of(&flight->way), &own);
@@ -127,23 +141,62 @@ static void try_pair(const pawl_step *step, leg_search *search, pawl_pair shapes
     }
 }
 
+static uint32_t first_from(const pawl_line_up *line, int64_t low) {
+    uint32_t first = 0;
+    for (uint32_t count = line->count; count > 0;) {
+        const bool is_before = line->low[first + count / 2] < low;
+        first = is_before ? first + count / 2 + 1 : first;
+        count = is_before ? count - count / 2 - 1 : count / 2;
+    }
+    return first;
+}
+
+/* The line-up has the awake shapes where they started. Its margin depends on every body, so each
+ * candidate is tested again by its own way. */
+static void search_awake(const pawl_step *step, leg_search *search, uint32_t shape,
+                         const pawl_probe *probe) {
+    const pawl_workspace *work = step->work;
+    const pawl_line_up *line = &work->line_up;
+    const int64_t margin = search->flight->others_move + PAWL_MARGIN;
+    const pawl_bounds whole = line->is_along_y ? pawl_bounds_flip(probe->whole) : probe->whole;
+    for (uint32_t i = first_from(line, whole.low.x - margin - line->widest);
+         i < line->count && line->low[i] <= whole.high.x + margin; i++) {
+        if ((line->high[i] < whole.low.x - margin) | (line->side_high[i] < whole.low.y - margin) |
+            (line->side_low[i] > whole.high.y + margin)) {
+            continue;
+        }
+        const uint32_t other = line->shapes[i];
+        const uint32_t slot = work->slot_of_body[step->shapes[other].body];
+        if (work->marks[slot] >= (uint32_t)search->flight->pace) {
+            continue;
+        }
+        const pawl_sweep *way = &work->ways[slot];
+        const pawl_bounds start =
+            start_bounds(&step->cache->local[other], way, work->parties[slot].reach);
+        if (pawl_probe_meets(probe, pawl_probe_make(start, way->travel).whole)) {
+            try_pair(step, search, (pawl_pair){shape, other});
+        }
+    }
+}
+
 static void search_leg(const pawl_step *step, leg_search *search) {
     const pawl_flight *flight = search->flight;
     const pawl_body *body = &step->bodies[flight->body];
-    /* As the step found them: a body that a bullet has woken is still among the sleepers. */
-    const pawl_tree *trees[PAWL_TREE_COUNT] = {&step->cache->trees[0].tree,
-                                               &step->cache->trees[1].tree, flight->movers};
+    const bool is_brisk = flight->pace == PAWL_PACE_BRISK;
     for (uint32_t i = body->first_shape; i != PAWL_NONE; i = step->shapes[i].next) {
         if ((step->shapes[i].flags & PAWL_SHAPE_SENSOR) != 0) {
             continue;
         }
-        const pawl_bounds start =
-            pawl_start_bounds(&step->cache->local[i], &flight->way, body->reach);
+        const pawl_bounds start = start_bounds(&step->cache->local[i], &flight->way, body->reach);
         const pawl_probe probe =
             pawl_probe_make(pawl_bounds_grow(start, PAWL_SLOP), flight->way.travel);
-        for (uint32_t tree = 0; tree < (flight->movers != NULL ? PAWL_TREE_COUNT : 1); tree++) {
+        if (!is_brisk) {
+            search_awake(step, search, i, &probe);
+        }
+        /* The static and the sleeping, as the step found them, though a hit has woken some. */
+        for (uint32_t tree = 0; tree < (is_brisk ? 1U : 2U); tree++) {
             pawl_tree_walk walk;
-            pawl_tree_begin(&walk, trees[tree], &probe);
+            pawl_tree_begin(&walk, &step->cache->trees[tree].tree, &probe);
             for (uint32_t other; pawl_tree_next(&walk, &probe, &other);) {
                 try_pair(step, search, (pawl_pair){i, other});
             }

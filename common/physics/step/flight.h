@@ -13,7 +13,8 @@ typedef struct pawl_flight {
     pawl_sweep way;  /* of this leg, to the end of the step */
     int32_t elapsed; /* the part of the step before this leg; PAWL_ROTATION_BITS */
     uint32_t leg;
-    const pawl_tree *movers; /* the awake shapes over their whole ways; NULL unless a bullet */
+    fix16_t others_move; /* the most that a slower body has moved; unused if brisk */
+    pawl_pace pace;
     pawl_pair crossed[PAWL_MAX_CROSSED_SENSORS]; /* b is the sensor */
     uint32_t crossed_count;
 } pawl_flight;
@@ -42,7 +43,10 @@ void pawl_ricochet(pawl_step *step, const pawl_flight *flight, const pawl_hit *h
 /* The part of a way from `fraction` on. */
 pawl_sweep pawl_way_from(const pawl_sweep *way, int32_t fraction);
 
-/* Bounds that hold a shape through a way, given its hull in its body's coordinates. */
-pawl_bounds pawl_start_bounds(const pawl_hull *local, const pawl_sweep *way, fix16_t reach);
+/* The farthest that turning moves a point of a body. */
+static inline fix16_t pawl_swing(const pawl_sweep *way, fix16_t reach) {
+    return (fix16_t)((pawl_min64(pawl_abs64(way->turn_q30), INT32_MAX) * reach) >>
+                     PAWL_ROTATION_BITS);
+}
 
 #endif

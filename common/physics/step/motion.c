@@ -170,9 +170,16 @@ static void move_dynamic(pawl_step *step, uint32_t slot, pawl_body *body) {
 
     /* Without a contact even a slow body would pass, so all are swept when contacts run out. */
     const int64_t distance = (pawl_min64(speed, INT32_MAX) * (step->timing.step_q32 >> 2)) >> 32;
-    const bool is_fast = distance > body->thickness / 2 || step->dropped_count > 0;
-    if ((body->flags & PAWL_BODY_BULLET) != 0 ||
-        (is_fast && nears_a_wall(step, body, &work->ways[slot]))) {
+    const bool is_starved = step->dropped_count > 0;
+    if ((body->flags & PAWL_BODY_BULLET) != 0) {
+        work->marks[slot] = PAWL_PACE_BULLET;
+    } else if (distance > body->thickness && !is_starved) {
+        work->marks[slot] = PAWL_PACE_FLYING;
+    } else if ((distance > body->thickness / 2 || is_starved) &&
+               nears_a_wall(step, body, &work->ways[slot])) {
+        work->marks[slot] = PAWL_PACE_BRISK;
+    }
+    if (work->marks[slot] != PAWL_PACE_SLOW) {
         work->fast_bodies[step->fast_count++] = (pawl_keyed){body->generation, slot};
     }
 }
@@ -191,6 +198,7 @@ void pawl_move_bodies(pawl_step *step) {
     pawl_cache *cache = step->cache;
     for (uint32_t slot = 1; slot < step->work->solver.slot_count; slot++) {
         pawl_body *body = &step->bodies[step->work->body_of_slot[slot]];
+        step->work->marks[slot] = PAWL_PACE_SLOW;
         if (body->type == PAWL_BODY_DYNAMIC) {
             move_dynamic(step, slot, body);
         } else {

@@ -94,19 +94,24 @@ static void line_up(pawl_step *step) {
         work->keys[i].key = (uint32_t)((is_tall ? low.y : low.x) - start);
     }
     const pawl_keyed *sorted = pawl_sort(work->keys, work->spare_keys, count);
-    const pawl_line_up line = work->line_up;
+    pawl_line_up line = work->line_up;
+    line.count = count;
+    line.widest = 0;
+    line.is_along_y = is_tall;
     for (uint32_t i = 0; i < count; i++) {
-        const pawl_bounds own = bounds[sorted[i].value];
+        const pawl_bounds own =
+            is_tall ? pawl_bounds_flip(bounds[sorted[i].value]) : bounds[sorted[i].value];
         line.shapes[i] = sorted[i].value;
-        line.low[i] = is_tall ? own.low.y : own.low.x;
-        line.high[i] = (is_tall ? own.high.y : own.high.x) + PAWL_MARGIN;
-        line.side_low[i] = is_tall ? own.low.x : own.low.y;
-        line.side_high[i] = (is_tall ? own.high.x : own.high.y) + PAWL_MARGIN;
+        line.low[i] = own.low.x;
+        line.high[i] = own.high.x + PAWL_MARGIN;
+        line.side_low[i] = own.low.y;
+        line.side_high[i] = own.high.y + PAWL_MARGIN;
+        line.widest = pawl_fix_max(line.widest, own.high.x - own.low.x);
     }
     for (uint32_t i = count; i < count + PAWL_LANES; i++) {
         line.low[i] = INT32_MAX;
     }
-    work->line_up.count = count;
+    work->line_up = line;
 }
 
 static void offer_awake(pawl_step *step) {

@@ -5,6 +5,14 @@
 #include "common/physics/joint/joint_solver.h"
 #include "common/physics/world/cache.h"
 
+/* What a body is swept against. Each pace is swept after those before it have found their ways. */
+typedef enum pawl_pace {
+    PAWL_PACE_SLOW,   /* nothing: its contacts are enough */
+    PAWL_PACE_BRISK,  /* static bodies: it moves over half its thickness, and would sink in */
+    PAWL_PACE_FLYING, /* all that are slower: it moves over its thickness, and could pass through */
+    PAWL_PACE_BULLET  /* all but bullets, at any speed */
+} pawl_pace;
+
 typedef struct pawl_step {
     pawl_world *world;
     pawl_core *core;

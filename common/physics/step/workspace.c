@@ -33,7 +33,7 @@ void pawl_workspace_lay_out(pawl_workspace *work, pawl_world_capacity capacity,
     CARVE(work->line_up.side_high, capacity.shapes + PAWL_LANES);
     CARVE(work->line_up.shapes, capacity.shapes);
     CARVE(work->pairs, capacity.shapes + PAWL_PAIR_CHUNK);
-    CARVE(work->swept_bounds, capacity.shapes);
+
     CARVE(work->touches, capacity.contacts);
     CARVE(work->new_contacts, capacity.contacts);
     CARVE(work->new_touches, capacity.contacts);

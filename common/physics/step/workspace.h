@@ -37,13 +37,12 @@ typedef struct pawl_workspace {
     uint32_t *body_of_slot;
     pawl_party *parties;
     pawl_sweep *ways;
-    uint32_t *marks; /* first the colours in use, later the islands */
+    uint32_t *marks; /* the colours in use, then the pace, then the islands */
     pawl_solver solver;
 
     /* By shape. */
     pawl_line_up line_up;
     pawl_pair *pairs;
-    pawl_bounds *swept_bounds;
 
     /* By contact. */
     pawl_touch *touches;

@@ -46,6 +46,26 @@ Test(continuous, no_bullet_passes_a_kinematic_or_dynamic_wall) {
     cr_expect_eq(count_passing(box(0.025, 200), (thing){.density = 30000}, 1000, true), 0);
 }
 
+Test(continuous, no_fast_body_passes_a_slow_one_though_it_is_no_bullet) {
+    cr_expect_eq(count_passing(box(0.025, 200), (thing){.is_kinematic = true}, 1000, false), 0);
+    cr_expect_eq(count_passing(box(0.025, 200), (thing){.density = 30000}, 1000, false), 0);
+}
+
+Test(continuous, a_5_cm_box_dropped_from_10_m_lands_on_another) {
+    for (uint32_t i = 0; i < 20; i++) {
+        pawl_world *world = make_world(4, 10, true);
+        add_ground(world, 0.6);
+        add(world, box(0.025, 0.025),
+            (thing){.y = 0.025, .friction = 0.6, .has_fixed_rotation = true});
+        const pawl_body_id top =
+            add(world, box(0.025, 0.025),
+                (thing){.y = 10 + i * 0.013, .friction = 0.6, .has_fixed_rotation = true});
+        run(world, 180);
+        expect_near(y_of(world, top), 0.075, 0.001);
+        pawl_world_destroy(world);
+    }
+}
+
 Test(continuous, a_bullet_ricochets_several_times_in_one_step_and_loses_no_time) {
     pawl_world *world = make_world(4, 0, true);
     add(world, box(0.5, 50), (thing){.x = -1.55, .is_static = true});
