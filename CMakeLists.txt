@@ -6,6 +6,7 @@ option(PAWL_BUILD_NETWORK "Build the protocol, client and server libraries" ON)
 option(PAWL_BUILD_PROGRAMS "Build pawl-server, pawl-client, pawl-bot and pawl-replay"
   ${PROJECT_IS_TOP_LEVEL})
 option(PAWL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PAWL_BUILD_BENCHMARKS "Build the benchmarks, with the tests and the programs" OFF)
 option(PAWL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(PAWL_WERROR "Treat warnings as errors" OFF)
 

@@ -37,9 +37,31 @@ need_build_tools() {
         "$@"
 }
 
+# need_test_tools [FURTHER_NEED]...
+need_test_tools() {
+    need_build_tools \
+        "libcriterion-dev  has_library criterion" \
+        "g++               has_program ${CXX:-c++}" \
+        "libbox2d-dev      has_library box2d" \
+        "$@"
+}
+
+# need_benchmark_tools [FURTHER_NEED]...
+# shellcheck disable=SC2120
+need_benchmark_tools() {
+    need_test_tools "libchipmunk-dev has_header chipmunk/chipmunk.h" "$@"
+    want_box2d_3
+}
+
 # configure PRESET [CMAKE_OPTION]...
 configure() {
     cmake --preset "$1" --log-level=WARNING "${@:2}" >/dev/null
+}
+
+# configure_with_benchmarks FOLDER [CMAKE_OPTION]...: optimised, with the programs in FOLDER/bin.
+configure_with_benchmarks() {
+    configure release -B "$1" -DPAWL_PROGRAM_DIR="$PWD/$1/bin" -DPAWL_BUILD_BENCHMARKS=ON \
+        -DPAWL_BOX2D_3_DIR="$PWD/$box2d_3_folder" "${@:2}"
 }
 
 # build_programs TARGET...: for people who want to play, so a new compiler's warning does not stop it.

@@ -104,3 +104,16 @@ need_python_tools() {
         --requirement .ci/requirements.txt >&2
     cp .ci/requirements.txt build/venv/requirements.txt
 }
+
+# Debian has no Box2D 3, but this wheel holds the headers and static library of 3.1.1.
+pyb2d3_version=0.11.1
+box2d_3_folder=build/pyb2d3-$pyb2d3_version
+
+# Not every platform has the wheel, and the benchmark can do without.
+want_box2d_3() {
+    [[ ! -d $box2d_3_folder/include ]] || return 0
+    need_python_tools
+    build/venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --upgrade \
+        --only-binary :all: --target "$box2d_3_folder" "pyb2d3==$pyb2d3_version" >&2 ||
+        say "pyb2d3 did not install; going on without Box2D 3"
+}

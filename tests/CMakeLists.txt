@@ -10,6 +10,8 @@ function(pawl_add_tests name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+enable_language(CXX) # for Box2D 2.4, in peers/
+
 # Each folder of tests, one or two levels down, describes itself.
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
 foreach(list IN LISTS lists)

@@ -23,7 +23,7 @@ project_files() {
 
 # In a folder of its own, so that it never changes the programs in build/bin/.
 configure_lint() {
-    configure release -B build/lint -DPAWL_PROGRAM_DIR="$PWD/build/lint/bin"
+    configure_with_benchmarks build/lint
 }
 
 check_layers() {
@@ -31,7 +31,7 @@ check_layers() {
 }
 
 check_format() {
-    with_files '\.[ch]$' clang-format --dry-run --Werror
+    with_files '\.(c|h|cpp)$' clang-format --dry-run --Werror
 }
 
 check_shell() {
@@ -52,15 +52,14 @@ check_warnings() {
 }
 
 check_tidy() {
-    configure_lint && with_files '\.c$' "$python" .ci/tidy.py build/lint
+    configure_lint && with_files '\.(c|cpp)$' "$python" .ci/tidy.py build/lint
 }
 
 (($# > 0)) || set -- layers format shell python warnings tidy
 for check; do
     declare -F "check_$check" >/dev/null || die 2 "there is no check \"$check\"; see ./dev --help"
 done
-need_build_tools \
-    "libcriterion-dev  has_library criterion" \
+need_benchmark_tools \
     "python3-venv      has_python_venv" \
     "clang-format      has_program clang-format" \
     "clang-tidy        has_program clang-tidy" \

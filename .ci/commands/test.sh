@@ -35,8 +35,7 @@ fi
 
 rm -rf "$reports"
 mkdir -p "$reports"
-need_build_tools \
-    "libcriterion-dev  has_library criterion" \
+need_test_tools \
     "python3-venv      has_python_venv" \
     "xvfb              has_program Xvfb" \
     "xauth             has_program xauth" \
