@@ -2,8 +2,10 @@
 #include "common/games/catalog.h"
 
 #include "common/games/arena/arena.h"
+#include "common/games/pile/pile.h"
 
 const pawl_game *const pawl_built_in_games[] = {
     &pawl_arena_game,
+    &pawl_pile_game,
     NULL,
 };

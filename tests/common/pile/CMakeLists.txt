@@ -1,0 +1,1 @@
+pawl_add_tests(pile FOLDERS . LIBRARIES Pawl::games)
