@@ -2,10 +2,33 @@
 #include "common/physics/solver/scaled.h"
 #include "common/physics/step/flight.h"
 
+/* Whether a body that hit at over 30 degrees would slide off the shape before the step ends. A
+ * flatter hit may be only the corner of the next tile in a floor. */
+static bool slides_off(const pawl_step *step, const pawl_flight *flight, const pawl_hit *hit) {
+    const pawl_impact *impact = &hit->impact;
+    const pawl_vec2 rest = pawl_times(pawl_minus(flight->way.travel, hit->other_way.travel),
+                                      PAWL_ROTATION_ONE - impact->fraction);
+    const fix16_t closing = (fix16_t)-pawl_along(impact->normal, rest);
+    const pawl_vec2 slide = pawl_plus(rest, pawl_times(impact->normal, closing));
+    if (closing <= pawl_vec2_length(rest) / 2 || pawl_is_within(slide, PAWL_SLOP)) {
+        return false;
+    }
+    pawl_pose end = pawl_sweep_pose(&flight->way, impact->fraction);
+    end.position = pawl_plus(end.position, slide);
+    pawl_hull own;
+    pawl_hull other;
+    pawl_hull_place(&step->cache->local[hit->shapes.a], end, &own);
+    pawl_hull_place(&step->cache->local[hit->shapes.b],
+                    pawl_sweep_pose(&hit->other_way, impact->fraction), &other);
+    return pawl_hull_gap(&other, &own).separation > PAWL_SLOP;
+}
+
 /* Any other hit is left to the next step's contact, which knows what else the body touches. */
 static bool is_ricochet(const pawl_step *step, const pawl_flight *flight, const pawl_hit *hit) {
     return flight->pace == PAWL_PACE_BULLET || hit->is_by_core ||
-           (step->shapes[hit->shapes.a].restitution | step->shapes[hit->shapes.b].restitution) != 0;
+           (step->shapes[hit->shapes.a].restitution | step->shapes[hit->shapes.b].restitution) !=
+               0 ||
+           slides_off(step, flight, hit);
 }
 
 static pawl_vec2 travel_left(const pawl_step *step, const pawl_flight *flight) {

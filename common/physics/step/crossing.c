@@ -40,12 +40,16 @@ void pawl_try_sensor(const pawl_step *step, pawl_flight *flight, pawl_pair shape
     }
 }
 
-/* A sensor that the body ends in, or at, is left to the next step's contact. */
+/* A sensor that the body ends in, or is about to enter, is left to the next step's contact. */
 void pawl_report_crossings(pawl_step *step, const pawl_flight *flight) {
     for (uint32_t i = 0; i < flight->crossed_count; i++) {
         const pawl_pair shapes = flight->crossed[i];
         const pawl_hull *hulls = step->cache->placed;
-        if (pawl_hull_gap(&hulls[shapes.b], &hulls[shapes.a]).separation > PAWL_SLOP) {
+        const pawl_gap gap = pawl_hull_gap(&hulls[shapes.b], &hulls[shapes.a]);
+        const bool is_leaving =
+            gap.separation > 0 &&
+            pawl_approach_speed(step, shapes, gap.point, pawl_opposite(gap.normal)) < 0;
+        if (gap.separation > PAWL_SLOP || is_leaving) {
             const pawl_shape_id sensor = pawl_shape_id_at(step->world, shapes.b);
             const pawl_shape_id visitor = pawl_shape_id_at(step->world, shapes.a);
             pawl_add_event(step, PAWL_SENSOR_BEGIN, sensor, visitor);

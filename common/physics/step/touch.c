@@ -2,6 +2,10 @@
 #include "common/physics/query/search.h"
 #include "common/physics/step/step.h"
 
+enum {
+    RISING_SPEED = PAWL_FIX_ONE / 4 /* slower, and a body is within 4 mm of the top of its jump */
+};
+
 static bool filters_agree(pawl_filter a, pawl_filter b) {
     if (a.group == b.group && a.group != 0) {
         return a.group > 0;
@@ -87,5 +91,6 @@ bool pawl_is_passing(const pawl_step *step, pawl_pair pair, const pawl_manifold 
     const fix16_t approach = pawl_approach_speed(step, pair, point, normal);
     const int64_t before =
         (int64_t)separation + pawl_fix_over_time(approach, step->core->impulse_step_ns);
-    return pawl_max64(before, separation) < -PAWL_MARGIN;
+    return pawl_max64(before, separation) < -PAWL_MARGIN ||
+           (separation <= 0 && approach < -RISING_SPEED);
 }

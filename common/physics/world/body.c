@@ -83,6 +83,9 @@ pawl_result pawl_body_create(pawl_world *world, const pawl_body_def *def, pawl_b
     if (world->writable == NULL) {
         return pawl_fail(error, PAWL_ERROR_ARGUMENT, "the world was opened read-only");
     }
+    if (pawl_core_of(world)->substeps == 0) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "call pawl_world_init before adding a body");
+    }
     const pawl_result result = check_def(def, error);
     if (result != PAWL_OK) {
         return result;
