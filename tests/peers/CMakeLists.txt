@@ -14,3 +14,7 @@ target_link_libraries(peer_box2d_2 PRIVATE Pawl::sim PkgConfig::BOX2D)
 add_library(peer_engines STATIC engines/pawl.c $<TARGET_OBJECTS:peer_box2d_2>)
 pawl_configure_target(peer_engines)
 target_link_libraries(peer_engines PUBLIC Pawl::sim PRIVATE PkgConfig::BOX2D)
+
+pawl_add_tests(box2d_comparison FOLDERS comparison LIBRARIES peer_engines)
+# The C compiler's sanitizer runtime, as for every other test.
+set_target_properties(test_box2d_comparison PROPERTIES LINKER_LANGUAGE C)

@@ -18,7 +18,7 @@ static const scene_plan plans[SCENE_COUNT] = {
     {"pyramid", SCENE_PYRAMID, .moving_bodies = 210, .columns = 20, .steps = 600, .target = 0.45},
     {"pile-1k", SCENE_PILE, .moving_bodies = 1000, .columns = 40, .steps = 600, .target = 0.6,
      .measures_rollback = true},
-    {"pile-10k", SCENE_PILE, .moving_bodies = 10000, .columns = 125, .steps = 200, .target = 0.35},
+    {"pile-10k", SCENE_PILE, .moving_bodies = 10000, .columns = 200, .steps = 200, .target = 0.35},
     {"gas-1k", SCENE_GAS, .moving_bodies = 1000, .columns = 32, .steps = 600, .target = 0.25},
 };
 
