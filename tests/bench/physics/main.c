@@ -132,7 +132,9 @@ static bool run_rollback(bench_report *report, const scene *built, uint32_t repe
         if (!rollback_measure(built, &times)) {
             return false;
         }
-        best = times.step_ms < best.step_ms ? times : best;
+        best.snapshot_ms = fmin(best.snapshot_ms, times.snapshot_ms);
+        best.step_ms = fmin(best.step_ms, times.step_ms);
+        best.restored_step_ms = fmin(best.restored_step_ms, times.restored_step_ms);
     }
     bench_row row = {.name = "save-hash-restore-1k",
                      .unit = "ms",
