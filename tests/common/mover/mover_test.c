@@ -332,3 +332,53 @@ Test(mover, bad_input_is_named_and_changes_nothing) {
     expect_refusal(bad[5], PAWL_ERROR_ARGUMENT, "read-only");
     pawl_world_destroy(good.world);
 }
+
+Test(mover, stands_on_the_oldest_of_equal_floors_however_they_are_searched) {
+    for_both_forms(self, 0, 0.1) {
+        const pawl_body_id oldest = add_ground(self.world, 0);
+        for (int i = 1; i < 10; i++) {
+            add_block(&self, -i, 10 - i, -1, 0);
+        }
+        play(&self, 0, 20);
+        cr_expect(pawl_shape_id_equal(self.mover.ground, shape_of(self.world, oldest)));
+        pawl_state bare = *pawl_world_state(self.world);
+        bare.scratch = NULL;
+        pawl_world scanned = pawl_world_open_const(&bare);
+        pawl_mover_move(&scanned, &self.def, &self.mover, TICK_NS, NULL, NULL);
+        cr_expect(pawl_shape_id_equal(self.mover.ground, shape_of(self.world, oldest)));
+    }
+}
+
+Test(mover, a_rising_one_way_platform_catches_it_in_the_air_and_lets_it_drop) {
+    for (int centimetres = 0; centimetres < 30; centimetres += 2) {
+        for_both_forms(self, 0, 3 + centimetres / 100.0) {
+            const pawl_body_id lift =
+                add(self.world, box(2, 0.05),
+                    (thing){.speed_y = 10, .is_kinematic = true, .is_one_way = true});
+            play(&self, 0, 60);
+            expect_near(y_at(&self), y_of(self.world, lift) + 0.05 + SKIN, 0.001);
+            cr_expect(pawl_mover_drop_through(self.world, &self.mover));
+            play(&self, 0, 10);
+            cr_expect_eq(self.air_ticks, 10);
+        }
+    }
+}
+
+Test(mover, jumping_again_and_again_climbs_no_steep_slope_of_tiles) {
+    for_both_forms(self, -1, 0) {
+        add_ground(self.world, 0);
+        for (int i = 0; i < 10; i++) {
+            const pawl_vec2 corners[] = {vector(0, 0), vector(0.3, 0), vector(0.3, 0.5)};
+            add(self.world, pawl_polygon(corners, 3, 0),
+                (thing){.x = 0.3 * i, .y = 0.5 * i, .is_static = true});
+            add_block(&self, 0.3 * (i + 1), 4, 0.5 * i, 0.5 * (i + 1));
+        }
+        for (int i = 0; i < 600; i++) {
+            if (pawl_mover_is_grounded(&self.mover)) {
+                self.mover.velocity.y = fixed(4 + i % 3 * 0.3);
+            }
+            play(&self, 4, 1);
+            cr_assert_lt(y_at(&self), 1.15, "form %d", form);
+        }
+    }
+}
