@@ -2,6 +2,7 @@
 #include "tests/common/physics/chaos.h"
 #include "tests/cross/scenes.h"
 
+#include <pawl/mover.h>
 #include <stdio.h>
 
 enum {
@@ -181,6 +182,57 @@ static void hash_queries(bool uses_vectors) {
     close_stage(&scene, "queries");
 }
 
+/* Runs, and now and then turns or jumps. Returns whether it landed. */
+static bool walk(stage *scene, pawl_mover *mover, fix16_t *speed) {
+    pawl_mover_def def = pawl_mover_default_def();
+    def.push_force = PAWL_FIX(20);
+    if (pawl_random_below(&scene->random, 30) == 0) {
+        *speed = pawl_random_between(&scene->random, -PAWL_FIX(8), PAWL_FIX(8));
+        mover->velocity.y += pawl_mover_is_grounded(mover) ? PAWL_FIX(7) : 0;
+    }
+    mover->velocity = pawl_vec2_make(*speed, mover->velocity.y - PAWL_RATIO(1, 3));
+    pawl_mover_report report;
+    require(pawl_mover_move(scene->world, &def, mover, STEP_NS, &report, NULL) == PAWL_OK,
+            "a move");
+    digest_add_vector(&scene->sum, mover->position);
+    digest_add_vector(&scene->sum, mover->velocity);
+    digest_add_vector(&scene->sum, mover->ground_velocity);
+    for (uint32_t i = 0; i < report.hit_count; i++) {
+        digest_add_vector(&scene->sum, report.hits[i].normal);
+    }
+    return report.has_landed;
+}
+
+/* A step, a slope, a platform that moves and tilts, and things to push. */
+static void hash_movers(bool uses_vectors) {
+    stage scene = open_stage(40, uses_vectors);
+    furnish_room(&scene, 12);
+    const pawl_geometry slab = pawl_box(PAWL_FIX(3), PAWL_RATIO(1, 4));
+    pawl_body_def def = body_at(PAWL_BODY_STATIC, -PAWL_FIX(4), -PAWL_FIX(8));
+    add(&scene, def, slab);
+    def.position.x = PAWL_FIX(5);
+    def.angle = PAWL_FIX_HALF;
+    add(&scene, def, slab);
+    def = body_at(PAWL_BODY_KINEMATIC, -PAWL_FIX(2), -PAWL_FIX(3));
+    def.velocity = pawl_vec2_make(PAWL_FIX_ONE, PAWL_FIX_HALF);
+    def.spin = PAWL_RATIO(1, 4);
+    add(&scene, def, slab);
+    pawl_mover movers[6];
+    fix16_t speeds[PAWL_COUNT(movers)] = {0};
+    for (uint32_t i = 0; i < PAWL_COUNT(movers); i++) {
+        movers[i] = pawl_mover_at(any_point(&scene, PAWL_FIX(6)));
+    }
+    uint32_t landings = 0;
+    for (uint32_t step = 0; step < 240; step++) {
+        run(&scene, 1, STEP_NS);
+        for (uint32_t i = 0; i < PAWL_COUNT(movers); i++) {
+            landings += walk(&scene, &movers[i], &speeds[i]);
+        }
+    }
+    require(landings > PAWL_COUNT(movers), "movers that jump and land");
+    close_stage(&scene, "movers");
+}
+
 static void hash_crowd(bool uses_vectors) {
     stage scene = open_stage(CROWD_BOXES, uses_vectors);
     for (int32_t i = 0; i < CROWD_BOXES; i++) {
@@ -201,6 +253,7 @@ void hash_worlds(bool uses_vectors) {
     hash_pyramid(uses_vectors);
     hash_bullets(uses_vectors);
     hash_queries(uses_vectors);
+    hash_movers(uses_vectors);
     for (uint32_t seed = 1; seed <= CHAOS_SEEDS; seed++) {
         hash_chaos(uses_vectors, false, seed);
         hash_chaos(uses_vectors, true, seed);
