@@ -2,7 +2,7 @@
 #include "common/games/pile/state.h"
 
 enum {
-    PATIENCE_S = 3,
+    PATIENCE_S = 2, /* beyond the time to fly down and up again */
     THROW_DISTANCE = PILE_HOOP_RADIUS + PAWL_RATIO(3, 2)
 };
 
@@ -40,7 +40,8 @@ void pawl_pile_bot(const pawl_state *state, const pawl_bot_context *context) {
     controls->set_button(controls->user, PILE_BUTTON_BLAST, gives_up && memory->give_up_tick != 0);
     if (gives_up || !pawl_body_exists(&world, memory->target)) {
         const pawl_tick_rate rate = context->setup->tick_rate;
-        memory->give_up_tick = tick + pawl_tick_at(rate, PATIENCE_S * PAWL_SECOND_NS);
+        const int64_t seconds = PATIENCE_S + 2 * bin.height / bin.hand_speed;
+        memory->give_up_tick = tick + pawl_tick_at(rate, seconds * PAWL_SECOND_NS);
         memory->target = choose_piece(&world, &bin, &memory->random);
     }
 
