@@ -101,14 +101,20 @@ static pawl_result roll_back(pawl_session *session, uint64_t last_tick, pawl_err
 }
 
 pawl_result pawl_predict_through(pawl_session *session, uint64_t last_tick, pawl_error *error) {
-    const pawl_timeline *timeline = &session->timeline;
+    pawl_timeline *timeline = &session->timeline;
     const uint64_t confirmed_tick = pawl_sim_tick(timeline->confirmed);
     const uint64_t predicted_tick = pawl_sim_tick(timeline->predicted);
     last_tick = pawl_min_u64(last_tick, confirmed_tick + session->def.predict_ticks);
     const bool is_stale =
         timeline->needs_rollback || predicted_tick < confirmed_tick || predicted_tick > last_tick;
     if (is_stale && timeline->is_diverged) {
-        return PAWL_OK; /* there is nothing sound to roll back to */
+        /* There is nothing sound to roll back to, so the picture waits; but not behind a tick that
+         * has been shown. */
+        if (predicted_tick < confirmed_tick) {
+            pawl_sim_restore(timeline->predicted, pawl_sim_state(timeline->confirmed));
+            timeline->needs_rollback = true;
+        }
+        return PAWL_OK;
     }
     const pawl_result result = is_stale ? roll_back(session, last_tick, error) : PAWL_OK;
     return result != PAWL_OK ? result : run_guesses(session, last_tick, last_tick, error);

@@ -151,6 +151,7 @@ static void mend_previous(pawl_timeline *timeline) {
 pawl_result pawl_timeline_advance(pawl_session *session, pawl_error *error) {
     pawl_timeline *timeline = &session->timeline;
     const uint64_t confirmable = confirmable_tick(session);
+    const float overstep_before = timeline->overstep;
     const uint64_t last_tick = picture_tick(session, confirmable);
     pawl_result result = PAWL_OK;
     while (result == PAWL_OK && !timeline->is_diverged &&
@@ -161,6 +162,10 @@ pawl_result pawl_timeline_advance(pawl_session *session, pawl_error *error) {
         result = pawl_predict_through(session, last_tick, error);
     }
     mend_previous(timeline);
-    session->stats.tick = pawl_sim_tick(pawl_timeline_current(timeline));
+    const uint64_t tick = pawl_sim_tick(pawl_timeline_current(timeline));
+    if (tick == session->stats.tick && timeline->overstep < overstep_before) {
+        timeline->overstep = overstep_before; /* the clock went on, and a desync holds the state */
+    }
+    session->stats.tick = tick;
     return result;
 }

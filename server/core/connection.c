@@ -17,6 +17,8 @@ static void leave_venue(pawl_connection *connection, bool keeps_seat, int64_t no
         pawl_seat_drop(seat, now_ns);
     } else if (seat != NULL) {
         pawl_room_remove_seat(&venue->room, seat);
+    } else if (keeps_seat) {
+        venue->kept_until_ns = now_ns + connection->server->def.grace_ns;
     }
     if (venue->members == NULL) {
         pawl_server_sweep_by(connection->server, now_ns);

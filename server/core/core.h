@@ -74,7 +74,8 @@ struct pawl_venue {
     pawl_end_reason end_reason;
     pawl_connection *members;
     uint32_t spectator_count;
-    pawl_job *job; /* one at a time */
+    int64_t kept_until_ns; /* while it waits for players, for a spectator who has dropped out */
+    pawl_job *job;         /* one at a time */
     pawl_room room;
 };
 

@@ -58,6 +58,7 @@ pawl_result pawl_venue_open(pawl_server *server, const char *name, pawl_venue **
         return result;
     }
     opened->server = server;
+    opened->kept_until_ns = INT64_MIN;
     while (server->venues[opened->index] != NULL) {
         opened->index++;
     }
@@ -134,7 +135,8 @@ void pawl_venue_stop(pawl_venue *venue, int64_t now_ns) {
 void pawl_venue_sweep(pawl_venue *venue, int64_t now_ns) {
     pawl_room_expire_seats(&venue->room, now_ns - venue->server->def.grace_ns);
     pawl_states_serve(venue, now_ns);
-    const bool is_deserted = venue->members == NULL && venue->room.seats == NULL;
+    const bool is_deserted =
+        venue->members == NULL && venue->room.seats == NULL && now_ns >= venue->kept_until_ns;
     const bool has_ended = venue->phase == PAWL_VENUE_ENDING &&
                            (venue->members == NULL || now_ns >= venue->deadline_ns);
     if (has_ended || (venue->phase == PAWL_VENUE_WAITING && is_deserted)) {

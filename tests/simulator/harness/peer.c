@@ -57,6 +57,7 @@ sim_peer *world_add_peer(sim_world *world, const sim_peer_def *def) {
         .tap_interval_ns = MILLISECONDS(50),
         .max_command_bytes = 16,
         .world = world,
+        .index = index,
         .def = *def,
         .address = {{10, 0, (uint8_t)(index >> 8), (uint8_t)index}, 0, 1000, PAWL_ADDRESS_IPV4},
         .clock_offset_ns = (int64_t)pawl_random_next(&world->random) * 12345,

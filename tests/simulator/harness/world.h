@@ -53,6 +53,7 @@ struct sim_peer {
     void *user;
 
     sim_world *world;
+    uint32_t index;
     pawl_client *client; /* NULL once it has been killed */
     sim_peer_def def;
     pawl_address address;

@@ -1,0 +1,128 @@
+/* What a seed picks before the faults: the match, the clients and their links. */
+#include "tests/simulator/seeds/run.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#define PICK(run, choices) (choices)[run_below(run, PAWL_COUNT(choices))]
+
+enum {
+    PLAN_STREAM = 3 /* the world has the first two */
+};
+
+uint32_t run_below(seed_run *run, uint32_t bound) {
+    return pawl_random_below(&run->random, bound);
+}
+
+bool run_one_in(seed_run *run, uint32_t count) {
+    return run_below(run, count) == 0;
+}
+
+int64_t run_time_up_to(seed_run *run, uint32_t milliseconds) {
+    return (1 + run_below(run, milliseconds * 1000)) * PAWL_MICROSECOND_NS;
+}
+
+void run_trace(const seed_run *run, const char *format, ...) {
+    if (run->is_traced) {
+        printf("%7.3f s  ", (double)run->world->now_ns / 1e9);
+        va_list arguments;
+        va_start(arguments, format);
+        vprintf(format, arguments);
+        va_end(arguments);
+        putchar('\n');
+    }
+}
+
+network_path run_pick_path(seed_run *run) {
+    network_path path = {0};
+    path.round_trip_ns = run_time_up_to(run, run_one_in(run, 6) ? 800 : 200);
+    path.jitter_ns = run_time_up_to(run, run_one_in(run, 4) ? 200 : 30);
+    path.loss_per_mille = run_below(run, run_one_in(run, 4) ? 500 : 100);
+    path.burst_per_mille = run_one_in(run, 3) ? run_below(run, 30) : 0;
+    path.burst_ns = run_time_up_to(run, 400);
+    path.duplicates_per_mille = run_one_in(run, 3) ? run_below(run, 500) : 0;
+    path.damage_per_mille = run_one_in(run, 3) ? run_below(run, 300) : 0;
+    path.bytes_per_second = run_one_in(run, 8) ? 16000 + run_below(run, 100000) : 0;
+    return path;
+}
+
+static void trace_event(sim_peer *peer, const pawl_client_event *event) {
+    static const char *const texts[PAWL_CLIENT_MATCH_END + 1] = {
+        [PAWL_CLIENT_JOINED] = "has joined",
+        [PAWL_CLIENT_DESYNC] = "reports a desync",
+        [PAWL_CLIENT_DROPPED] = "has lost its link",
+        [PAWL_CLIENT_RESUMED] = "has resumed",
+        [PAWL_CLIENT_MATCH_END] = "sees the end"};
+    if (texts[event->kind] != NULL) {
+        run_trace(peer->user, "client %u %s on tick %" PRIu64, peer->index, texts[event->kind],
+                  event->tick);
+    }
+}
+
+static void pick_client(seed_run *run, pawl_client_def *client) {
+    static const uint32_t player_counts[] = {0, 1, 1, 1, 2, RUN_MAX_PLAYERS};
+    static const uint32_t predictions[] = {0, 0, 1, 4, 20, 20, PAWL_MAX_PREDICT_TICKS};
+    const uint32_t second_ticks = (uint32_t)pawl_tick_at(run->rate, PAWL_SECOND_NS);
+    const int32_t delays[] = {0, 0, PAWL_DELAY_AUTO, (int32_t)run_below(run, second_ticks / 5 + 1)};
+    client->player_count = PICK(run, player_counts);
+    client->predict_ticks = PICK(run, predictions);
+    client->delay_ticks = PICK(run, delays);
+    client->has_view = !run_one_in(run, 6);
+    client->flip_tick = run_one_in(run, 3) ? 1 + run_below(run, 4 * second_ticks) : 0;
+    client->connect_timeout_ns = client->reconnect_timeout_ns; /* longer than any partition */
+}
+
+void run_add_member(seed_run *run) {
+    static const int64_t frame_rates[] = {10, 15, 30, 30, 60, 60, 144};
+    sim_peer_def def = peer_default_def();
+    pick_client(run, &def.client);
+    def.path = run_pick_path(run);
+    def.frame_ns = PAWL_SECOND_NS / PICK(run, frame_rates);
+    def.polls_between_frames = !run_one_in(run, 4);
+    def.skew_per_million = (int32_t)run_below(run, 2001) - 1000;
+    sim_peer *peer = world_add_peer(run->world, &def);
+    peer->plays_bot = run_one_in(run, 3);
+    peer->user = run;
+    peer->on_event = trace_event;
+    run->members[run->member_count++].peer = peer;
+    run_trace(run,
+              "client %u starts: %u players, predict %u, delay %d, flip on tick %" PRIu64
+              ", frames of %" PRId64 " us, polls %d, bot %d, round trip %" PRId64 " ms",
+              peer->index, def.client.player_count, def.client.predict_ticks,
+              def.client.delay_ticks, def.client.flip_tick, def.frame_ns / PAWL_MICROSECOND_NS,
+              def.polls_between_frames, peer->plays_bot,
+              def.path.round_trip_ns / PAWL_MILLISECOND_NS);
+}
+
+void run_begin(seed_run *run, uint64_t seed, bool is_traced) {
+    static const pawl_tick_rate rates[] = {{10, 1}, {20, 1}, {20, 1},       {30, 1}, {30, 1},
+                                           {50, 1}, {60, 1}, {60000, 1001}, {128, 1}};
+    *run = (seed_run){.random = pawl_random_seed(seed, PLAN_STREAM), .is_traced = is_traced};
+    run->rate = PICK(run, rates);
+    /* A few seeds last long enough for an outage to outrun the room's ring of records. */
+    run->calm_ns = run_one_in(run, 16) ? SECONDS(20) : SECONDS(2) + run_time_up_to(run, 5000);
+
+    pawl_match_header match;
+    pawl_match_header_init(&match, &tally_game);
+    match.tick_rate = run->rate;
+    match.slot_count = RUN_MAX_PEERS * RUN_MAX_PLAYERS + 1;
+    const uint32_t ballast = run_one_in(run, 6) ? run_below(run, 300) : 0;
+    pawl_match_header_set(&match, &tally_game, "ballast", ballast, NULL);
+    pawl_server_def def = pawl_server_default_def();
+    def.match = &match;
+    run->world = world_create(seed, &def);
+    run->world->job_ns = run_time_up_to(run, run_one_in(run, 4) ? 400 : 5);
+    run_trace(run, "%u/%u ticks a second, ballast %u", run->rate.numerator, run->rate.denominator,
+              ballast);
+
+    if (run_one_in(run, 3)) {
+        sim_peer_def witness = peer_default_def();
+        witness.path.round_trip_ns = MILLISECONDS(20);
+        witness.client.connect_timeout_ns = witness.client.reconnect_timeout_ns;
+        run->witness = world_add_peer(run->world, &witness);
+    }
+    for (uint32_t count = 1 + run_below(run, 2); count > 0; count--) {
+        run_add_member(run);
+    }
+}

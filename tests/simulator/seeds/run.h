@@ -1,0 +1,51 @@
+/* One seed's match: its clients, its faults, and the verdict after they stop. */
+#ifndef PAWL_TESTS_SEEDS_RUN_H
+#define PAWL_TESTS_SEEDS_RUN_H
+
+#include "tests/simulator/harness/world.h"
+
+enum {
+    RUN_MAX_PEERS = 6,
+    RUN_MAX_PLAYERS = 3 /* on one connection */
+};
+
+typedef struct run_member {
+    sim_peer *peer;
+    int64_t cut_until_ns;
+    bool was_told_to_leave;
+} run_member;
+
+typedef struct seed_run {
+    sim_world *world;
+    pawl_random random; /* its own, so that a change to the netcode leaves a seed's plan alone */
+    pawl_tick_rate rate;
+    bool is_traced;
+    int64_t calm_ns; /* when the faults stop */
+    uint32_t member_count;
+    run_member members[RUN_MAX_PEERS];
+    sim_peer *witness; /* has a good link and no fault of its own; may be NULL */
+} seed_run;
+
+/* ---- cast.c ---- */
+
+uint32_t run_below(seed_run *run, uint32_t bound);
+bool run_one_in(seed_run *run, uint32_t count);
+int64_t run_time_up_to(seed_run *run, uint32_t milliseconds);
+void run_trace(const seed_run *run, const char *format, ...) PAWL_PRINTF(2, 3);
+
+/* Makes the world and its first clients. */
+void run_begin(seed_run *run, uint64_t seed, bool is_traced);
+void run_add_member(seed_run *run);
+network_path run_pick_path(seed_run *run);
+
+/* ---- faults.c ---- */
+
+/* Plays until `calm_ns`, and leaves every link whole and every process running. */
+void run_faults(seed_run *run);
+
+/* ---- verdict.c ---- */
+
+/* Fails the world unless all converge, play on and end together. */
+void run_judge(seed_run *run);
+
+#endif
