@@ -122,6 +122,7 @@ static void tap(sim_peer *peer) {
             pawl_client_set_button(peer->client, player, 0, true);
             pawl_client_set_button(peer->client, player, 0, false);
         }
+        peer->tap_count++;
         peer->next_tap_ns += peer->tap_interval_ns;
     }
     peer->next_tap_ns = peer->taps_left == 0 ? 0 : peer->next_tap_ns;

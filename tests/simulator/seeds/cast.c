@@ -73,6 +73,11 @@ static void pick_client(seed_run *run, pawl_client_def *client) {
     client->connect_timeout_ns = client->reconnect_timeout_ns; /* longer than any partition */
 }
 
+run_member *run_member_of(const sim_peer *peer) {
+    seed_run *run = peer->user;
+    return &run->members[peer->index - run->members[0].peer->index];
+}
+
 void run_add_member(seed_run *run) {
     static const int64_t frame_rates[] = {10, 15, 30, 30, 60, 60, 144};
     sim_peer_def def = peer_default_def();
@@ -85,7 +90,8 @@ void run_add_member(seed_run *run) {
     peer->plays_bot = run_one_in(run, 3);
     peer->user = run;
     peer->on_event = trace_event;
-    run->members[run->member_count++].peer = peer;
+    peer->after_frame = run_check_shots;
+    run->members[run->member_count++] = (run_member){.peer = peer, .has_bot = peer->plays_bot};
     run_trace(run,
               "client %u starts: %u players, predict %u, delay %d, flip on tick %" PRIu64
               ", frames of %" PRId64 " us, polls %d, bot %d, round trip %" PRId64 " ms",
@@ -106,7 +112,7 @@ void run_begin(seed_run *run, uint64_t seed, bool is_traced) {
     pawl_match_header match;
     pawl_match_header_init(&match, &tally_game);
     match.tick_rate = run->rate;
-    match.slot_count = RUN_MAX_PEERS * RUN_MAX_PLAYERS + 1;
+    match.slot_count = RUN_SLOTS;
     const uint32_t ballast = run_one_in(run, 6) ? run_below(run, 300) : 0;
     pawl_match_header_set(&match, &tally_game, "ballast", ballast, NULL);
     pawl_server_def def = pawl_server_default_def();

@@ -21,6 +21,16 @@ static void send_commands(seed_run *run, run_member *member) {
     member->peer->max_command_bytes = run_one_in(run, 4) ? PAWL_MAX_COMMAND_BYTES : 16;
 }
 
+static void scroll(seed_run *run, run_member *member) {
+    const int32_t motion = (int32_t)run_below(run, 100001) - 50000;
+    pawl_client *client = member->peer->client;
+    if (member->peer->def.client.player_count > 0 &&
+        pawl_client_get_status(client) == PAWL_CLIENT_PLAYING) {
+        pawl_client_set_axis(client, 0, TALLY_WHEEL, motion);
+        member->wheel += motion;
+    }
+}
+
 static void change_path(seed_run *run, run_member *member) {
     const network_path old = member->peer->path;
     member->peer->path = run_pick_path(run);
@@ -85,6 +95,7 @@ typedef struct action {
 static const action actions[] = {
     {14, "taps", tap},
     {8, "commands", send_commands},
+    {4, "scrolls", scroll},
     {6, "another path", change_path},
     {2, "another frame time", change_frames},
     {6, "a partition", cut},

@@ -6,13 +6,23 @@
 
 enum {
     RUN_MAX_PEERS = 6,
-    RUN_MAX_PLAYERS = 3 /* on one connection */
+    RUN_MAX_PLAYERS = 3, /* on one connection */
+    RUN_SLOTS = RUN_MAX_PEERS * RUN_MAX_PLAYERS + 1
 };
+
+/* What one client's presentation has been told of one slot's shots. */
+typedef struct run_shots {
+    uint64_t open[16];       /* a bit for each shot number that is predicted and not settled */
+    uint32_t last_confirmed; /* 0 if none since the last reset */
+} run_shots;
 
 typedef struct run_member {
     sim_peer *peer;
     int64_t cut_until_ns;
     bool was_told_to_leave;
+    bool has_bot;  /* whose input the runner cannot count */
+    int64_t wheel; /* the sum of its first player's motion */
+    run_shots shots[RUN_SLOTS];
 } run_member;
 
 typedef struct seed_run {
@@ -37,6 +47,11 @@ void run_trace(const seed_run *run, const char *format, ...) PAWL_PRINTF(2, 3);
 void run_begin(seed_run *run, uint64_t seed, bool is_traced);
 void run_add_member(seed_run *run);
 network_path run_pick_path(seed_run *run);
+run_member *run_member_of(const sim_peer *peer);
+
+/* ---- shots.c ---- */
+
+void run_check_shots(sim_peer *peer);
 
 /* ---- faults.c ---- */
 

@@ -168,6 +168,22 @@ static void converge(seed_run *run) {
 
 static void check_accounts(seed_run *run) {
     world_check_accounts(run->world);
+    for (uint32_t i = 0; i < run->member_count; i++) {
+        const run_member *member = &run->members[i];
+        const sim_peer *peer = member->peer;
+        const uint32_t player_count = peer->def.client.player_count;
+        if (!is_playing(peer) || member->has_bot || player_count == 0) {
+            continue;
+        }
+        if (peer_stats(peer)->presses_sent != peer->tap_count * player_count) {
+            world_fail(run->world, "client %u counted %" PRIu64 " presses of %" PRIu64, peer->index,
+                       peer_stats(peer)->presses_sent, peer->tap_count * player_count);
+        }
+        if (tally_of(peer, 0)->wheel != member->wheel) {
+            world_fail(run->world, "client %u scrolled by %" PRId64 ", and the game got %" PRId64,
+                       peer->index, member->wheel, tally_of(peer, 0)->wheel);
+        }
+    }
 }
 
 void run_judge(seed_run *run) {
