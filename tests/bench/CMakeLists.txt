@@ -25,3 +25,4 @@ if(PAWL_BOX2D_3_DIR AND box2d_3_library)
 endif()
 
 pawl_add_benchmark(physics more_peer_engines peer_engines)
+pawl_add_benchmark(net simulator)

@@ -81,6 +81,50 @@ void bench_report_row(bench_report *report, const bench_row *row) {
     }
 }
 
+static bool is_within_limit(const bench_figure *figure) {
+    return (figure->bound != BENCH_EXACTLY && figure->pawl < figure->limit) ||
+           (figure->bound != BENCH_UNDER && figure->pawl == figure->limit);
+}
+
+static const char *const bound_names[] = {
+    [BENCH_EXACTLY] = "exactly", [BENCH_AT_MOST] = "at most", [BENCH_UNDER] = "under"};
+
+static cJSON *figure_as_json(const bench_figure *figure) {
+    cJSON *line =
+        row_as_json(&(bench_row){.name = figure->name, .unit = figure->unit, .pawl = figure->pawl});
+    if (figure->bound != BENCH_UNBOUNDED) {
+        pawl_json_add_string(line, "bound", bound_names[figure->bound]);
+        pawl_json_add_double(line, "limit", figure->limit);
+        pawl_json_add_bool(line, "met", is_within_limit(figure));
+    }
+    return line;
+}
+
+static void print_figure(bench_report *report, const bench_figure *figure) {
+    if (!report->has_heading) {
+        printf("%-36s %-8s %10s  %s\n", "name", "unit", "pawl", "target");
+        report->has_heading = true;
+    }
+    printf("%-36s %-8s %10.4g", figure->name, figure->unit, figure->pawl);
+    if (figure->bound != BENCH_UNBOUNDED) {
+        printf("  %-7s %-5g %s", bound_names[figure->bound], figure->limit,
+               is_within_limit(figure) ? "met" : "MISSED");
+    }
+    putchar('\n');
+    report->has_lost_output |= fflush(stdout) != 0;
+}
+
+void bench_report_figure(bench_report *report, const bench_figure *figure) {
+    if (figure->bound != BENCH_UNBOUNDED) {
+        ++*(is_within_limit(figure) ? &report->targets_met : &report->targets_missed);
+    }
+    if (report->is_json) {
+        write_line(report, figure_as_json(figure));
+    } else {
+        print_figure(report, figure);
+    }
+}
+
 void bench_report_skipped(bench_report *report, const char *peer, const char *reason) {
     if (!report->is_json) {
         printf("%s is left out: %s\n", peer, reason);

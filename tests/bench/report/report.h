@@ -24,6 +24,23 @@ typedef struct bench_row {
     double target; /* the most that pawl / peer_value should be; 0 for no target */
 } bench_row;
 
+typedef enum bench_bound {
+    BENCH_UNBOUNDED,
+    BENCH_EXACTLY,
+    BENCH_AT_MOST,
+    BENCH_UNDER
+} bench_bound;
+
+/* A figure that is held against a fixed limit, and not against a peer. */
+typedef struct bench_figure {
+    const char *name;
+    const char *unit;
+    double pawl;
+    bench_bound bound;
+    double limit;
+} bench_figure;
+
+void bench_report_figure(bench_report *report, const bench_figure *figure);
 void bench_report_row(bench_report *report, const bench_row *row);
 void bench_report_skipped(bench_report *report, const char *peer, const char *reason);
 
