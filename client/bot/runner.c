@@ -90,6 +90,10 @@ static void on_event(void *user, const pawl_client_event *event) {
         runner->needs_new_socket = true;
     } else if (event->kind == PAWL_CLIENT_MATCH_END && event->reason != PAWL_END_EMPTY) {
         runner->def.room->has_ended = true; /* an empty room is only churn's doing */
+        if (event->reason == PAWL_END_FAILED) {
+            const pawl_error error = {PAWL_ERROR_GAME, "the match failed on the server"};
+            pawl_bot_report_failure(runner->def.report, runner->name, &error);
+        }
     }
 }
 

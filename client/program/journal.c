@@ -36,7 +36,10 @@ static pawl_result close_file(const char *path, FILE *file, pawl_error *error) {
 pawl_result pawl_journal_open(pawl_journal *journal, const pawl_play_options *options,
                               pawl_error *error) {
     *journal = (pawl_journal){.options = options, .log = pawl_shared_log(&options->shared)};
-    const pawl_result result = open_file(options->hashes_path, &journal->hashes, error);
+    pawl_result result = pawl_reports_open(&journal->reports, options->reports_path, error);
+    if (result == PAWL_OK) {
+        result = open_file(options->hashes_path, &journal->hashes, error);
+    }
     return result != PAWL_OK ? result : open_file(options->trace_path, &journal->trace, error);
 }
 
@@ -87,7 +90,21 @@ static void note_join(const pawl_journal *journal, const pawl_client_event *even
     }
 }
 
-static void note_desync(const pawl_journal *journal, const pawl_client_event *event) {
+/* A report that cannot be written is no reason to stop playing. */
+static void add_report(pawl_journal *journal, cJSON *line, const pawl_match_header *header,
+                       const pawl_client_event *event) {
+    pawl_error error;
+    if (pawl_reports_add(&journal->reports, header, event, &error) == PAWL_OK) {
+        pawl_json_add_string(line, "report", journal->reports.path);
+        pawl_log_info(&journal->log, "the report is %s", journal->reports.path);
+    } else {
+        pawl_json_add_null(line, "report");
+        pawl_log_warning(&journal->log, "no report: %s", error.message);
+    }
+}
+
+static void note_desync(pawl_journal *journal, const pawl_match_header *header,
+                        const pawl_client_event *event) {
     cJSON *line = tick_event("desync", event->tick);
     cJSON *fields = pawl_json_add_array(line, "fields");
     pawl_difference differences[MAX_DESYNC_FIELDS];
@@ -99,13 +116,15 @@ static void note_desync(const pawl_journal *journal, const pawl_client_event *ev
         pawl_json_add_string(fields, NULL, differences[i].path);
     }
     if (count == 0) {
-        pawl_log_warning(&journal->log, "desync at tick %" PRIu64, event->tick);
+        pawl_log_warning(&journal->log,
+                         "desync at tick %" PRIu64 "; the server's state of that tick did not come",
+                         event->tick);
     } else {
         pawl_log_warning(
             &journal->log, "desync at tick %" PRIu64 ": %s is %s here and %s on the server",
             event->tick, differences[0].path, differences[0].first, differences[0].second);
     }
-    pawl_json_add_null(line, "report");
+    add_report(journal, line, header, event);
     print(journal, line);
 }
 
@@ -128,7 +147,8 @@ static void note_step(pawl_journal *journal, int64_t step_ns) {
     pawl_json_add_i64(journal->steps, NULL, step_ns);
 }
 
-void pawl_journal_event(pawl_journal *journal, const pawl_client_event *event) {
+void pawl_journal_event(pawl_journal *journal, const pawl_client *client,
+                        const pawl_client_event *event) {
     switch (event->kind) {
     case PAWL_CLIENT_JOINED:
         note_join(journal, event);
@@ -144,7 +164,7 @@ void pawl_journal_event(pawl_journal *journal, const pawl_client_event *event) {
         }
         break;
     case PAWL_CLIENT_DESYNC:
-        note_desync(journal, event);
+        note_desync(journal, pawl_client_header(client), event);
         break;
     case PAWL_CLIENT_DROPPED:
         print(journal, pawl_json_event("dropped"));

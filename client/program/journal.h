@@ -3,6 +3,7 @@
 #define PAWL_PROGRAM_JOURNAL_H
 
 #include "client/program/options.h"
+#include "client/program/reports.h"
 
 #include <pawl/draw.h>
 
@@ -11,6 +12,7 @@ typedef struct pawl_journal {
     pawl_log log;
     FILE *hashes;
     FILE *trace;
+    pawl_reports reports;
     cJSON *steps; /* of the frame under way */
 } pawl_journal;
 
@@ -21,7 +23,8 @@ pawl_result pawl_journal_open(pawl_journal *journal, const pawl_play_options *op
 /* Fails if anything could not be written. */
 pawl_result pawl_journal_close(pawl_journal *journal, pawl_error *error);
 
-void pawl_journal_event(pawl_journal *journal, const pawl_client_event *event);
+void pawl_journal_event(pawl_journal *journal, const pawl_client *client,
+                        const pawl_client_event *event);
 
 /* `list` is needed only with a trace. */
 void pawl_journal_frame(pawl_journal *journal, const pawl_client *client,

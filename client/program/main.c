@@ -50,6 +50,10 @@ static int judge(const pawl_play *play, pawl_client_status status, const pawl_lo
         pawl_log_error(log, "lost the server at %s", play->options->client.address);
         return PAWL_EXIT_CONNECTION;
     }
+    if (play->end_reason == PAWL_END_FAILED) {
+        pawl_log_error(log, "the match failed on the server, whose log has the cause");
+        return PAWL_EXIT_CONNECTION;
+    }
     const pawl_script *script = play->pilot.script;
     if (script != NULL && pawl_script_actions_left(script) > 0) {
         pawl_log_warning(log, "stopped with %u actions of %s left",

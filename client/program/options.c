@@ -6,6 +6,7 @@
 #include <pawl/draw.h>
 
 #include <string.h>
+#include <strings.h>
 
 enum {
     SMALLEST_SIDE_PIXELS = 64,
@@ -41,6 +42,18 @@ static pawl_result parse_size(const char *text, void *target, pawl_error *error)
                          "expected a size such as 1280x720, from %d to %d a side, not \"%s\"",
                          SMALLEST_SIDE_PIXELS, LARGEST_SIDE_PIXELS, text);
     }
+    return PAWL_OK;
+}
+
+static pawl_result parse_fault(const char *text, void *target, pawl_error *error) {
+    static const char prefix[] = "flip@";
+    int64_t tick = 0;
+    if (strncasecmp(text, prefix, sizeof prefix - 1) != 0 ||
+        pawl_parse_i64(text + sizeof prefix - 1, 1, INT64_MAX, &tick, NULL) != PAWL_OK) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
+                         "expected flip@TICK with a tick of 1 or more, not \"%.60s\"", text);
+    }
+    *(uint64_t *)target = (uint64_t)tick;
     return PAWL_OK;
 }
 
@@ -94,6 +107,16 @@ static void add_file_options(pawl_options *options, pawl_play_options *play) {
     pawl_options_add(options, "Files", rows, PAWL_COUNT(rows));
 }
 
+static void add_desync_options(pawl_options *options, pawl_play_options *play) {
+    const pawl_option rows[] = {
+        pawl_option_string("reports", "DIR", &play->reports_path,
+                           "Where desync reports go (default: desync-reports)"),
+        pawl_option_custom("fault", "flip@TICK", parse_fault, &play->client.flip_tick,
+                           "Flip one bit of the own state, to try the desync check"),
+    };
+    pawl_options_add(options, "Desyncs", rows, PAWL_COUNT(rows));
+}
+
 static bool agree(const pawl_options *options, const pawl_log *log) {
     for (uint32_t i = 0; i < PAWL_COUNT(EXCLUSIVE); i++) {
         if (pawl_options_is_set(options, EXCLUSIVE[i][0]) &&
@@ -126,6 +149,7 @@ bool pawl_play_options_parse(pawl_play_options *play, int argc, char *const *arg
     add_frame_options(&options, play);
     add_limit_options(&options, play);
     add_file_options(&options, play);
+    add_desync_options(&options, play);
     pawl_shared_options_add(&options, &play->shared);
     if (!pawl_options_parse(&options, argc, argv, exit_status)) {
         return false;

@@ -33,6 +33,7 @@ typedef struct pawl_play_options {
     const char *screenshot_path;
     const char *hashes_path;
     const char *trace_path;
+    const char *reports_path;
 } pawl_play_options;
 
 /* Like pawl_options_parse. */

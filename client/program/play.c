@@ -18,7 +18,10 @@ void pawl_play_on_event(void *user, const pawl_client_event *event) {
         play->join_ns = pawl_now_ns();
         play->join_tick = event->tick;
     }
-    pawl_journal_event(&play->journal, event);
+    if (event->kind == PAWL_CLIENT_MATCH_END) {
+        play->end_reason = (pawl_end_reason)event->reason;
+    }
+    pawl_journal_event(&play->journal, play->client, event);
 }
 
 static int64_t earlier(int64_t a_ns, int64_t b_ns) {

@@ -18,6 +18,7 @@ typedef struct pawl_play {
 
     bool has_joined;
     bool wants_to_quit;
+    pawl_end_reason end_reason;
     uint32_t slot;
     int64_t join_ns;
     uint64_t join_tick;

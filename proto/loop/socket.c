@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 struct pawl_socket {
@@ -24,6 +25,25 @@ static void set_option(uv_os_sock_t descriptor, int level, int name, int value) 
     setsockopt(descriptor, level, name, &value, sizeof value);
 }
 
+static bool is_zero_host(const uint8_t *host) {
+    static const pawl_address zeros;
+    return memcmp(host, zeros.host, sizeof zeros.host) == 0;
+}
+
+/* An IPv6 socket reports and takes the local hosts of IPv4 datagrams too, in their IPv6 form. */
+static void ask_for_local_hosts(uv_os_sock_t descriptor, const pawl_address *address) {
+#if PAWL_LINUX_IO
+    if (address->family == PAWL_ADDRESS_IPV6) {
+        set_option(descriptor, IPPROTO_IPV6, IPV6_RECVPKTINFO, 1);
+    } else {
+        set_option(descriptor, IPPROTO_IP, IP_PKTINFO, 1);
+    }
+#else
+    (void)descriptor;
+    (void)address;
+#endif
+}
+
 /* Returns 0 or libuv's error. */
 static int bind_descriptor(pawl_socket *made, const pawl_socket_def *def) {
     pawl_socket_address local;
@@ -35,6 +55,9 @@ static int bind_descriptor(pawl_socket *made, const pawl_socket_def *def) {
     fcntl(made->descriptor, F_SETFD, FD_CLOEXEC);
     if (def->address.family == PAWL_ADDRESS_IPV6) {
         set_option(made->descriptor, IPPROTO_IPV6, IPV6_V6ONLY, 0);
+    }
+    if (def->notes_local_host && is_zero_host(def->address.host)) {
+        ask_for_local_hosts(made->descriptor, &def->address);
     }
     if (def->buffer_bytes > 0) {
         set_option(made->descriptor, SOL_SOCKET, SO_RCVBUF, (int)def->buffer_bytes);
@@ -111,10 +134,15 @@ uint32_t pawl_socket_buffer_bytes(const pawl_socket *socket) {
 
 #if PAWL_LINUX_IO
 
+typedef struct control {
+    _Alignas(struct cmsghdr) uint8_t bytes[CMSG_SPACE(sizeof(struct in6_pktinfo))];
+} control;
+
 typedef struct batch {
     struct mmsghdr messages[PAWL_SOCKET_BATCH];
     struct iovec payloads[PAWL_SOCKET_BATCH];
     pawl_socket_address peers[PAWL_SOCKET_BATCH];
+    control controls[PAWL_SOCKET_BATCH];
 } batch;
 
 static void describe(batch *list, uint32_t index, struct iovec payload, socklen_t peer_size) {
@@ -125,12 +153,56 @@ static void describe(batch *list, uint32_t index, struct iovec payload, socklen_
                                                          .msg_iovlen = 1}};
 }
 
+static void attach(struct msghdr *message, control *room, int level, int type, pawl_bytes value) {
+    *room = (control){0};
+    message->msg_control = room;
+    message->msg_controllen = CMSG_SPACE(value.size);
+    const struct cmsghdr head = {
+        .cmsg_len = CMSG_LEN(value.size), .cmsg_level = level, .cmsg_type = type};
+    memcpy(room->bytes, &head, sizeof head);
+    memcpy(room->bytes + CMSG_LEN(0), value.data, value.size);
+}
+
+/* Names no interface, so that the routing table still chooses the way out. */
+static void write_local_host(struct msghdr *message, control *room, uint16_t family,
+                             const uint8_t *host) {
+    if (family == PAWL_ADDRESS_IPV6) {
+        struct in6_pktinfo info = {0};
+        memcpy(&info.ipi6_addr, host, sizeof info.ipi6_addr);
+        attach(message, room, IPPROTO_IPV6, IPV6_PKTINFO,
+               (pawl_bytes){(const uint8_t *)&info, sizeof info});
+    } else {
+        struct in_pktinfo info = {0};
+        memcpy(&info.ipi_spec_dst, host, sizeof info.ipi_spec_dst);
+        attach(message, room, IPPROTO_IP, IP_PKTINFO,
+               (pawl_bytes){(const uint8_t *)&info, sizeof info});
+    }
+}
+
+/* The socket asks for one kind of control message, so there is at most one. */
+static void read_local_host(const struct msghdr *message, uint8_t *host) {
+    const struct cmsghdr *head = CMSG_FIRSTHDR(message);
+    if (head == NULL) {
+        return;
+    }
+    const uint8_t *value = (const uint8_t *)head + CMSG_LEN(0);
+    if (head->cmsg_level == IPPROTO_IPV6 && head->cmsg_type == IPV6_PKTINFO) {
+        memcpy(host, value + offsetof(struct in6_pktinfo, ipi6_addr), sizeof(struct in6_addr));
+    } else if (head->cmsg_level == IPPROTO_IP && head->cmsg_type == IP_PKTINFO) {
+        memcpy(host, value + offsetof(struct in_pktinfo, ipi_spec_dst), sizeof(struct in_addr));
+    }
+}
+
 uint32_t pawl_socket_send(pawl_socket *socket, pawl_datagram *datagrams, uint32_t count) {
     batch list;
     for (uint32_t i = 0; i < count; i++) {
         socklen_t peer_size =
             pawl_address_to_socket(&datagrams[i].address, socket->address.family, &list.peers[i]);
         describe(&list, i, (struct iovec){datagrams[i].data, datagrams[i].size}, peer_size);
+        if (!is_zero_host(datagrams[i].address.local_host)) {
+            write_local_host(&list.messages[i].msg_hdr, &list.controls[i], socket->address.family,
+                             datagrams[i].address.local_host);
+        }
     }
     uint32_t sent = 0;
     for (uint32_t next = 0; next < count;) {
@@ -146,11 +218,14 @@ uint32_t pawl_socket_receive(pawl_socket *socket, pawl_datagram *datagrams, uint
     for (uint32_t i = 0; i < capacity; i++) {
         struct iovec payload = {datagrams[i].data, sizeof datagrams[i].data};
         describe(&list, i, payload, sizeof list.peers[i]);
+        list.messages[i].msg_hdr.msg_control = &list.controls[i];
+        list.messages[i].msg_hdr.msg_controllen = sizeof list.controls[i];
     }
     int status = recvmmsg(socket->descriptor, list.messages, capacity, 0, NULL);
     uint32_t count = 0;
     for (; count < capacity && (int)count < status; count++) {
         datagrams[count].address = pawl_address_from_socket(&list.peers[count]);
+        read_local_host(&list.messages[count].msg_hdr, datagrams[count].address.local_host);
         datagrams[count].size = list.messages[count].msg_len;
     }
     return count;

@@ -22,8 +22,9 @@ typedef struct pawl_datagram {
 } pawl_datagram;
 
 typedef struct pawl_socket_def {
-    pawl_address address;         /* to bind. A zero IPv6 host serves IPv4 too */
-    uint32_t buffer_bytes;        /* to ask the system for, each way; 0 for its default */
+    pawl_address address;  /* to bind. A zero IPv6 host serves IPv4 too */
+    uint32_t buffer_bytes; /* to ask the system for, each way; 0 for its default */
+    bool notes_local_host; /* in each sender's address, if bound to a zero host. Linux only */
     void (*readable)(void *user); /* on every turn of the loop while datagrams wait */
     void *user;
 } pawl_socket_def;

@@ -196,6 +196,7 @@ static pawl_result open_socket(pawl_host *host, const char *text, pawl_error *er
         return result;
     }
     pawl_socket_def def = {.address = addresses[0],
+                           .notes_local_host = true,
                            .buffer_bytes = SOCKET_BUFFER_BYTES,
                            .readable = serve,
                            .user = host};

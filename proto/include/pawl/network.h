@@ -25,6 +25,10 @@ typedef struct pawl_address {
     uint32_t scope;   /* the interface of a link-local IPv6 address */
     uint16_t port;
     uint16_t family; /* a pawl_address_family */
+
+    /* Where a sender reached a server that listens on all its addresses; otherwise zeros. A reply
+     * must leave from there, or the sender and its router will not know it. */
+    uint8_t local_host[16];
 } pawl_address;
 
 /* Turns "HOST:PORT" or "[IPV6]:PORT" into at most `capacity` addresses, the preferred one first.

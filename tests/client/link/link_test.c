@@ -28,9 +28,10 @@ static void note_datagram(void *user, pawl_bytes datagram, int64_t now_ns) {
 }
 
 static pawl_socket *open_server(rig *self, uint16_t port) {
-    pawl_socket_def def = {.address = {{127, 0, 0, 1}, 0, port, PAWL_ADDRESS_IPV4},
-                           .readable = stop_loop,
-                           .user = &self->loop};
+    pawl_socket_def def = {
+        .address = {.host = {127, 0, 0, 1}, .port = port, .family = PAWL_ADDRESS_IPV4},
+        .readable = stop_loop,
+        .user = &self->loop};
     pawl_socket *socket;
     cr_assert_eq(pawl_socket_create(&self->loop, &def, &socket, NULL), PAWL_OK);
     return socket;

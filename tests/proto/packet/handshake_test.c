@@ -59,8 +59,10 @@ Test(handshake, a_key_of_low_order_is_refused) {
 Test(handshake, a_cookie_is_for_one_address_one_key_and_a_short_time) {
     cr_assert_eq(pawl_crypto_init(NULL), PAWL_OK);
     const uint8_t secret[PAWL_KEY_BYTES] = {1};
-    const pawl_address address = {{127, 0, 0, 1}, 0, 5000, PAWL_ADDRESS_IPV4};
-    const pawl_address other_port = {{127, 0, 0, 1}, 0, 5001, PAWL_ADDRESS_IPV4};
+    const pawl_address address = {
+        .host = {127, 0, 0, 1}, .port = 5000, .family = PAWL_ADDRESS_IPV4};
+    const pawl_address other_port = {
+        .host = {127, 0, 0, 1}, .port = 5001, .family = PAWL_ADDRESS_IPV4};
     const int64_t now_ns = 1009 * PAWL_SECOND_NS;
     pawl_hello hello = {.key = {9}};
     pawl_cookie_make(secret, &address, &hello, now_ns, hello.cookie);
