@@ -91,7 +91,8 @@ pawl_result pawl_denial_explain(const uint8_t *body, pawl_error *error) {
 
 void pawl_cookie_make(const uint8_t secret[PAWL_KEY_BYTES], const pawl_address *address,
                       const pawl_hello *hello, int64_t now_ns, uint8_t cookie[PAWL_COOKIE_BYTES]) {
-    const int64_t period = now_ns / cookie_period_ns;
+    /* Rounded down, or the period around a clock's zero would be twice as long. */
+    const int64_t period = now_ns / cookie_period_ns - (now_ns % cookie_period_ns < 0);
     uint8_t facts[sizeof period + sizeof *address + PAWL_KEY_BYTES];
     memcpy(facts, &period, sizeof period);
     memcpy(facts + sizeof period, address, sizeof *address);

@@ -112,10 +112,10 @@ static void begin(symmetric_state *state, const uint8_t *client_key, const uint8
     mix_hash(state, server_key, PAWL_KEY_BYTES);
 }
 
-static void split(symmetric_state *state, uint8_t *client_to_server, uint8_t *server_to_client) {
+static void split(const symmetric_state *state, uint8_t *client_to_server,
+                  uint8_t *server_to_client) {
     derive_two_keys(state->chaining_key, (pawl_bytes){state->hash, 0}, client_to_server,
                     server_to_client);
-    sodium_memzero(state, sizeof *state);
 }
 
 bool pawl_noise_respond(const pawl_key_pair *server, const pawl_key_pair *ephemeral,
@@ -124,34 +124,40 @@ bool pawl_noise_respond(const pawl_key_pair *server, const pawl_key_pair *epheme
     symmetric_state state;
     begin(&state, client_ephemeral, ephemeral->public_key);
     memcpy(reply, ephemeral->public_key, PAWL_KEY_BYTES);
-    if (!mix_shared_secret(&state, ephemeral, client_ephemeral)) {
-        return false;
+    bool is_good = mix_shared_secret(&state, ephemeral, client_ephemeral);
+    if (is_good) {
+        encrypt_and_hash(&state, (pawl_bytes){server->public_key, PAWL_KEY_BYTES},
+                         reply + STATIC_KEY_OFFSET);
+        is_good = mix_shared_secret(&state, server, client_ephemeral);
     }
-    encrypt_and_hash(&state, (pawl_bytes){server->public_key, PAWL_KEY_BYTES},
-                     reply + STATIC_KEY_OFFSET);
-    if (!mix_shared_secret(&state, server, client_ephemeral)) {
-        return false;
+    if (is_good) {
+        uint8_t payload[PAWL_NOISE_PAYLOAD_BYTES];
+        pawl_store32(payload, connection_id);
+        encrypt_and_hash(&state, (pawl_bytes){payload, sizeof payload}, reply + PAYLOAD_OFFSET);
+        keys->id = connection_id;
+        split(&state, keys->receive_key, keys->send_key);
     }
-    uint8_t payload[PAWL_NOISE_PAYLOAD_BYTES];
-    pawl_store32(payload, connection_id);
-    encrypt_and_hash(&state, (pawl_bytes){payload, sizeof payload}, reply + PAYLOAD_OFFSET);
-    keys->id = connection_id;
-    split(&state, keys->receive_key, keys->send_key);
-    return true;
+    sodium_memzero(&state, sizeof state);
+    return is_good;
 }
 
 bool pawl_noise_finish(const pawl_key_pair *ephemeral, const uint8_t reply[PAWL_NOISE_REPLY_BYTES],
                        uint8_t server_key[PAWL_KEY_BYTES], pawl_connection_keys *keys) {
     symmetric_state state;
+    uint8_t
+        claimed_key[PAWL_KEY_BYTES]; /* anyone can claim one; only the payload's tag proves it */
     uint8_t payload[PAWL_NOISE_PAYLOAD_BYTES];
     begin(&state, ephemeral->public_key, reply);
-    if (!mix_shared_secret(&state, ephemeral, reply) ||
-        !decrypt_and_hash(&state, reply + STATIC_KEY_OFFSET, server_key, PAWL_KEY_BYTES) ||
-        !mix_shared_secret(&state, ephemeral, server_key) ||
-        !decrypt_and_hash(&state, reply + PAYLOAD_OFFSET, payload, sizeof payload)) {
-        return false;
+    const bool is_authentic =
+        mix_shared_secret(&state, ephemeral, reply) &&
+        decrypt_and_hash(&state, reply + STATIC_KEY_OFFSET, claimed_key, sizeof claimed_key) &&
+        mix_shared_secret(&state, ephemeral, claimed_key) &&
+        decrypt_and_hash(&state, reply + PAYLOAD_OFFSET, payload, sizeof payload);
+    if (is_authentic) {
+        memcpy(server_key, claimed_key, sizeof claimed_key);
+        keys->id = pawl_load32(payload);
+        split(&state, keys->send_key, keys->receive_key);
     }
-    keys->id = pawl_load32(payload);
-    split(&state, keys->send_key, keys->receive_key);
-    return true;
+    sodium_memzero(&state, sizeof state);
+    return is_authentic;
 }

@@ -30,7 +30,7 @@ bool pawl_noise_respond(const pawl_key_pair *server, const pawl_key_pair *epheme
                         const uint8_t *client_ephemeral, uint32_t connection_id,
                         uint8_t reply[PAWL_NOISE_REPLY_BYTES], pawl_connection_keys *keys);
 
-/* The client's side. Fails on a reply that is not authentic. */
+/* The client's side. A reply that is not authentic fails, and writes nothing. */
 bool pawl_noise_finish(const pawl_key_pair *ephemeral, const uint8_t reply[PAWL_NOISE_REPLY_BYTES],
                        uint8_t server_key[PAWL_KEY_BYTES], pawl_connection_keys *keys);
 

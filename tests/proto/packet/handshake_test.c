@@ -5,6 +5,7 @@
 #include <pawl/time.h>
 
 #include <criterion/criterion.h>
+#include <string.h>
 
 typedef struct parties {
     pawl_key_pair server;
@@ -49,6 +50,18 @@ Test(handshake, a_reply_with_any_byte_changed_is_refused) {
     }
 }
 
+Test(handshake, a_key_that_the_server_claims_and_does_not_own_is_not_handed_out) {
+    parties all = respond();
+    memcpy(all.server.public_key, all.server_ephemeral.public_key, PAWL_KEY_BYTES);
+    cr_assert(pawl_noise_respond(&all.server, &all.server_ephemeral, all.client.public_key, 1,
+                                 all.reply, &all.server_keys));
+    const uint8_t untouched[PAWL_KEY_BYTES] = {0};
+    uint8_t server_key[PAWL_KEY_BYTES] = {0};
+    pawl_connection_keys keys;
+    cr_assert_not(pawl_noise_finish(&all.client, all.reply, server_key, &keys));
+    cr_assert_arr_eq(server_key, untouched, PAWL_KEY_BYTES);
+}
+
 Test(handshake, a_key_of_low_order_is_refused) {
     parties all = respond();
     const uint8_t zero[PAWL_KEY_BYTES] = {0};
@@ -72,6 +85,19 @@ Test(handshake, a_cookie_is_for_one_address_one_key_and_a_short_time) {
     cr_assert_not(pawl_cookie_is_valid((uint8_t[PAWL_KEY_BYTES]){2}, &address, &hello, now_ns));
     hello.key[0]++;
     cr_assert_not(pawl_cookie_is_valid(secret, &address, &hello, now_ns));
+}
+
+Test(handshake, a_cookie_lasts_as_long_on_either_side_of_the_clocks_zero) {
+    cr_assert_eq(pawl_crypto_init(NULL), PAWL_OK);
+    const uint8_t secret[PAWL_KEY_BYTES] = {1};
+    const pawl_address address = {{127, 0, 0, 1}, 0, 5000, PAWL_ADDRESS_IPV4};
+    pawl_hello hello = {.key = {9}};
+    for (int64_t second = -35; second <= 35; second++) {
+        const int64_t now_ns = second * PAWL_SECOND_NS;
+        pawl_cookie_make(secret, &address, &hello, now_ns, hello.cookie);
+        cr_assert(pawl_cookie_is_valid(secret, &address, &hello, now_ns + 10 * PAWL_SECOND_NS));
+        cr_assert_not(pawl_cookie_is_valid(secret, &address, &hello, now_ns + 20 * PAWL_SECOND_NS));
+    }
 }
 
 Test(handshake, a_hello_without_its_padding_is_not_read_so_no_answer_amplifies) {

@@ -1,0 +1,140 @@
+"""docs/protocol.md is true: a client written from it plays on a real pawl-server."""
+
+import pytest
+import xxhash
+import zstandard
+from wire_client import (
+    COMMAND,
+    DESYNC,
+    END,
+    STATE,
+    WELCOME,
+    Client,
+    Denied,
+    open_socket,
+    shake_hands,
+)
+
+FIRE, DASH = 1, 2  # arena's buttons
+LEAD_TICKS = 30
+
+
+@pytest.fixture
+def server(pawl):
+    return pawl.server("--record", "replays")
+
+
+@pytest.fixture
+def client(server):
+    joined = Client(server.address, "Py")
+    joined.run_until(lambda: joined.records)
+    yield joined
+    joined.connection.link.close()
+
+
+def play(client, *change):
+    """Sends an input change, and returns the tick of the record that holds it."""
+    asked = max(client.newest_tick, client.sealed) + LEAD_TICKS
+    client.change_input(asked, *change)
+    client.run_until(lambda: client.acknowledged >= asked)
+    was_in_time = client.newest_tick < asked
+    wanted = [client.slot, *change]
+    [tick] = client.run_until(lambda: [t for t, r in client.records.items() if r[1] == wanted])
+    assert tick == asked if was_in_time else tick >= asked
+    return tick
+
+
+def test_a_press_comes_back_in_a_record_and_is_in_the_replay_once(pawl, server, client):
+    assert client.header[2:8] == ["main", "arena", 1, 16, 60, 1]
+    assert client.records[1][2] == [[0, client.slot, client.player_id, "Py", b""]]
+    pressed = play(client, 0b011, FIRE, 0, -1000)
+    released = play(client, 0b001, FIRE, DASH)
+    assert client.connection.echo > 0
+    client.leave()
+    assert client.close_reason == (0, "")
+
+    ticks = pawl.recorded_ticks(server.wait_for("match_end", reason="empty")["replay"])
+    assert [
+        (tick["tick"], one["pressed"], one["released"], one["axes"]["move_x"])
+        for tick in ticks
+        for one in tick["inputs"]
+        if one["pressed"] or one["released"]
+    ] == [(pressed, ["fire"], [], -1000), (released, ["dash"], ["fire", "dash"], -1000)]
+    hashes = {tick["tick"]: int(tick["hash"], 16) for tick in ticks}
+    assert all(hashes[tick] == record[0] for tick, record in client.records.items())
+
+
+def test_a_desync_is_answered_with_the_snapshot_that_a_record_hashes(client):
+    first = client.run_until(lambda: client.message(STATE))
+    client.run_until(lambda: client.whole_tick > first[0] + 1)
+    client.connection.queue(DESYNC, first[0] + 1)
+    client.run_until(lambda: client.message(STATE) != first)
+    tick, state_hash, compressed = client.message(STATE)
+    client.run_until(lambda: client.whole_tick >= tick)
+    assert xxhash.xxh3_64_intdigest(zstandard.decompress(compressed)) == state_hash
+    assert client.records[tick][0] == state_hash
+
+
+def test_the_largest_commands_go_up_in_chunks_and_come_back_in_parts(server, client):
+    def commands():
+        return [(t, command) for t, record in client.records.items() for command in record[3]]
+
+    data = bytes(range(256)) * 4
+    other = Client(server.address, "Other")
+    with other.connection.link:
+        tick = other.newest_tick + LEAD_TICKS
+        for sender in other, client:
+            sender.connection.queue(COMMAND, 0, 1, tick, data)
+            sender.connection.send_reliable()
+        client.run_until(lambda: len(commands()) == 2)
+    assert sorted(command for _, command in commands()) == [[0, 1, data], [1, 1, data]]
+    assert all(applied >= tick for applied, _ in commands())
+
+
+def test_a_connection_follows_its_client_to_a_new_port(client):
+    client.move()
+    play(client, 1, 0, FIRE)
+    assert client.challenges > 0
+
+
+def test_a_ticket_gets_the_slot_back_and_missed_records_come_on_request(server, client):
+    before = client.whole_tick
+    server.wait_for("drop")
+    client.resume()
+    _, tick, _, players = client.message(WELCOME)
+    assert players == [[client.slot, client.player_id, 0]]
+    assert tick > before
+    tapped = play(client, 1, 0, FIRE)
+    client.run_until(lambda: client.whole_tick >= tapped)
+    roster = [change for t in range(2, tapped + 1) for change in client.records[t][2]]
+    assert roster == [[1, client.slot], [2, client.slot]]
+    assert client.message(STATE) is None
+
+
+def test_unknown_fields_frames_and_messages_are_ignored(server):
+    newer = Client(server.address, "Py", extra_fields=[{"from": "a later release"}])
+    with newer.connection.link:
+        newer.connection.send([100, "a frame"])
+        newer.connection.queue(100, "a message")
+        play(newer, 1, 0, FIRE)
+
+
+def test_the_end_names_the_last_record(pawl):
+    short = Client(pawl.server("--ticks", 20).address, "Py")
+    with short.connection.link:
+        short.run_until(lambda: short.message(END) and short.whole_tick == 20)
+        assert short.message(END) == [20, short.records[20][0], 1]
+
+
+def test_another_game_is_refused_with_a_reason(server):
+    refused = Client(server.address, "Py", game=("chess", 3))
+    with refused.connection.link:
+        result, text = refused.close_reason
+        assert result == 9
+        assert "arena" in text and "chess" in text
+
+
+def test_another_version_is_denied_and_told_the_servers(server):
+    with open_socket(server.address) as link, pytest.raises(Denied) as denial:
+        shake_hands(link, version=2)
+    assert denial.value.args == (1, 1)

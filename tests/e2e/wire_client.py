@@ -1,0 +1,259 @@
+"""A client written from docs/protocol.md, with none of Pawl's code.
+
+It has one player, runs no game and keeps no clock: the caller names the tick of each input.
+"""
+
+import os
+import socket
+import struct
+import time
+
+import msgpack
+from cryptography.exceptions import InvalidTag
+from noise.connection import NoiseConnection
+
+VERSION = 1
+HELLO, COOKIE, ACCEPT, DENY, PACKET = range(1, 6)
+CHUNK, CHUNK_ACK, INPUT, INPUT_ACK, RECORDS, RECORD_PART = range(6)
+RECEIVED, CLOSE, CHALLENGE, RESPONSE = range(6, 10)
+JOIN, COMMAND, DESYNC = 1, 2, 3
+WELCOME, STATE, EXPIRED, END = range(16, 20)
+HEADER = struct.Struct("<BII")
+PIECE_BYTES = 1024  # of a chunk, and of a record's part
+REPLAY_WINDOW = 512
+INSIST_SECONDS = 0.025
+PATIENCE_SECONDS = 60  # only ends a test that hangs
+
+
+class Denied(Exception):
+    """Its arguments are the reason and the server's version."""
+
+
+def unpack_all(data):
+    unpacker = msgpack.Unpacker()
+    unpacker.feed(data)
+    return list(unpacker)
+
+
+def open_socket(address):
+    host, port = address.rsplit(":", 1)
+    link = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+    link.connect((host, int(port)))
+    link.settimeout(INSIST_SECONDS)
+    return link
+
+
+def receive(link):
+    try:
+        return link.recv(2048)
+    except TimeoutError:
+        return b""
+
+
+def patiently():
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        yield
+    raise TimeoutError("the server never sent what was awaited")
+
+
+def shake_hands(link, version=VERSION):
+    """Returns the connection's id, and its ciphers for sending and for receiving."""
+    noise = NoiseConnection.from_name(b"Noise_NX_25519_ChaChaPoly_SHA256")
+    noise.set_as_initiator()
+    noise.set_prologue(b"PAWL" + bytes([version]))
+    noise.start_handshake()
+    key, cookie = bytes(noise.write_message()), bytes(16)
+    for _ in patiently():
+        link.send((bytes([HELLO]) + b"PAWL" + bytes([version]) + key + cookie).ljust(128, b"\0"))
+        answer = receive(link)
+        if answer[1:9] != key[:8]:
+            continue
+        kind, body = answer[0], answer[9:]
+        if (kind, len(body)) == (COOKIE, 16):
+            cookie = body
+        elif (kind, len(body)) == (DENY, 2):
+            raise Denied(*body)
+        elif (kind, len(body)) == (ACCEPT, 100):
+            connection_id = int.from_bytes(noise.read_message(body), "little")
+            ciphers = noise.noise_protocol
+            return connection_id, ciphers.cipher_state_encrypt, ciphers.cipher_state_decrypt
+
+
+class Connection:
+    """Packets of frames, and the reliable messages among them."""
+
+    def __init__(self, address):
+        self.link = open_socket(address)
+        self.id, self._sealer, self._opener = shake_hands(self.link)
+        self._sequence = self._expected = self._chunk_count = self._next_chunk = 0
+        self._seen = set()
+        self._unacknowledged, self._early = {}, {}
+        self._partial = b""
+        self.messages = []
+        self.echo = None  # the newest of our packets that the server has reported
+
+    def send(self, *frames):
+        payload = b"".join(msgpack.packb(value) for value in ([], *frames))
+        header = HEADER.pack(PACKET, self.id, self._sequence % 2**32)
+        self._sealer.set_nonce(self._sequence)
+        self._sequence += 1
+        self.link.send(header + self._sealer.encrypt_with_ad(header, payload))
+
+    def queue(self, *message):
+        data = msgpack.packb(message)
+        for start in range(0, len(data), PIECE_BYTES):
+            end = start + PIECE_BYTES
+            frame = [CHUNK, self._chunk_count, int(end >= len(data)), data[start:end]]
+            self._unacknowledged[self._chunk_count] = frame
+            self._chunk_count += 1
+
+    def send_reliable(self):
+        bitmap = sum(1 << (number - self._next_chunk) for number in self._early)
+        self.send([CHUNK_ACK, self._next_chunk, bitmap.to_bytes(32, "little").rstrip(b"\0")])
+        for frame in self._unacknowledged.values():
+            self.send(frame)
+
+    def _open(self, datagram):
+        if len(datagram) < 25 or HEADER.unpack_from(datagram)[:2] != (PACKET, self.id):
+            return None
+        low = HEADER.unpack_from(datagram)[2]
+        sequence = self._expected + (low - self._expected + 2**31) % 2**32 - 2**31
+        if sequence < max(self._expected - REPLAY_WINDOW, 0) or sequence in self._seen:
+            return None
+        self._opener.set_nonce(sequence)
+        try:
+            payload = self._opener.decrypt_with_ad(datagram[: HEADER.size], datagram[HEADER.size :])
+        except InvalidTag:
+            return None
+        self._seen.add(sequence)
+        self._expected = max(self._expected, sequence + 1)
+        return unpack_all(payload)
+
+    def _take_chunk(self, number, is_last, data, *_):
+        if number >= self._next_chunk:
+            self._early[number] = is_last, data
+        while self._next_chunk in self._early:
+            is_last, data = self._early.pop(self._next_chunk)
+            self._next_chunk += 1
+            self._partial += data
+            if is_last:
+                self.messages.append(msgpack.unpackb(self._partial))
+                self._partial = b""
+
+    def _take_chunk_ack(self, first_missing, bitmap, *_):
+        bits = int.from_bytes(bitmap, "little")
+        for number in list(self._unacknowledged):
+            if number < first_missing or bits >> (number - first_missing) & 1:
+                del self._unacknowledged[number]
+
+    def receive(self):
+        """The frames of the next packet, if one comes soon."""
+        report, *frames = self._open(receive(self.link)) or [[]]
+        if report:
+            self.echo = report[0]
+        for kind, *fields in frames:
+            if kind == CHUNK:
+                self._take_chunk(*fields)
+            elif kind == CHUNK_ACK:
+                self._take_chunk_ack(*fields)
+        return frames
+
+
+class Client:
+    """A seat in a room, which outlives its connections. `records` are decoded, by tick."""
+
+    def __init__(self, address, name, game=("arena", 1), extra_fields=()):
+        self.address = address
+        self._join = ["main", [game], [[name, b""]], os.urandom(16)]
+        self.records, self._parts = {}, {}
+        self._changes = []
+        self.whole_tick = self.newest_tick = self.acknowledged = self.sealed = 0
+        self.challenges = 0
+        self._connect([], *extra_fields)
+        if self.close_reason is None:
+            self.header, self.whole_tick, self.acknowledged, players = self.message(WELCOME)[:4]
+            self.sealed = self.acknowledged
+            self.slot, self.player_id = players[0][:2]
+
+    def _connect(self, *last_fields):
+        self.close_reason = None
+        self.connection = Connection(self.address)
+        self.connection.queue(JOIN, *self._join, *last_fields)
+        self.run_until(lambda: self.message(WELCOME) or self.close_reason)
+        if welcome := self.message(WELCOME):
+            self.newest_tick = max(self.newest_tick, welcome[1])
+
+    def resume(self):
+        """Abandons the connection without a word, and comes back on a new one."""
+        self.connection.link.close()
+        self._connect([self.header[0], self.whole_tick])
+
+    def move(self):
+        """Keeps the connection, and sends from another port."""
+        with self.connection.link:
+            self.connection.link = open_socket(self.address)
+
+    def leave(self):
+        self.connection.send([CLOSE, 0, ""])
+        self.run_until(lambda: self.close_reason)
+
+    def message(self, kind):
+        """The fields of this connection's newest such message, or None."""
+        return next((m[1:] for m in reversed(self.connection.messages) if m[0] == kind), None)
+
+    def change_input(self, tick, *change):
+        assert tick > self.sealed
+        self._changes.append((tick, change))
+        self.sealed = tick
+
+    def _send(self):
+        self.connection.send_reliable()
+        if not self.message(WELCOME):
+            return
+        self.sealed = max(self.sealed, self.newest_tick)
+        inputs = [INPUT, self.sealed, self.sealed - self.acknowledged]
+        for tick, change in self._changes:
+            if tick > self.acknowledged:
+                inputs += [self.sealed - tick, 0, *change]
+        wanted = max(self.newest_tick - self.whole_tick, 0)
+        self.connection.send([RECEIVED, self.whole_tick, wanted], inputs)
+
+    def _take_records(self, first_tick, data, *_):
+        for tick, record in enumerate(unpack_all(data), first_tick):
+            self.records[tick] = record + [[]] * (4 - len(record))
+            self.newest_tick = max(self.newest_tick, tick)
+
+    def _take_part(self, tick, size, index, data, *_):
+        parts = self._parts.setdefault(tick, {})
+        parts[index] = data
+        if sum(map(len, parts.values())) == size:
+            self._take_records(tick, b"".join(parts[index] for index in sorted(parts)))
+
+    def _take_frame(self, kind, *fields):
+        if kind == INPUT_ACK:
+            self.acknowledged = max(self.acknowledged, fields[0])
+        elif kind == RECORDS:
+            self._take_records(*fields)
+        elif kind == RECORD_PART:
+            self._take_part(*fields)
+        elif kind == CHALLENGE:
+            self.challenges += 1
+            self.connection.send([RESPONSE, fields[0]])
+        elif kind == CLOSE:
+            self.close_reason = fields[:2]
+
+    def run_until(self, condition):
+        """Serves the connection until the condition gives a true value, and returns that."""
+        next_send = 0
+        for _ in patiently():
+            if value := condition():
+                return value
+            assert self.close_reason is None, self.close_reason
+            if time.monotonic() >= next_send:
+                next_send = time.monotonic() + INSIST_SECONDS
+                self._send()
+            for frame in self.connection.receive():
+                self._take_frame(*frame)
+            while self.whole_tick + 1 in self.records:
+                self.whole_tick += 1
