@@ -117,18 +117,19 @@ static int64_t find_fraction(const pawl_type *type) {
     return -1;
 }
 
-void pawl_repair_plant_fault(pawl_state *state) {
-    uint8_t *victim = NULL;
+/* The state is never stepped before its repair, but it is drawn and a bot reads it. So the bit is
+ * the least of a fraction, or else of a player's id: never of an index, a count or the tick. */
+bool pawl_repair_plant_fault(pawl_state *state) {
     for (uint32_t i = 0; i < state->layout->array_count; i++) {
-        uint8_t *item = state->arrays[i].count > 0 ? state->arrays[i].items : NULL;
         const int64_t offset = find_fraction(state->layout->arrays[i].type);
-        if (item != NULL && offset >= 0) {
-            victim = item + offset;
-            break;
+        if (state->arrays[i].count > 0 && offset >= 0) {
+            ((uint8_t *)state->arrays[i].items)[offset] ^= 1;
+            return true;
         }
-        victim = victim != NULL ? victim : item;
     }
-    if (victim != NULL) {
-        *victim ^= 1;
+    const pawl_array *players = &state->arrays[state->layout->array_count - 1];
+    if (players->count > 0) {
+        ((pawl_player *)players->items)->id ^= 1;
     }
+    return players->count > 0;
 }

@@ -162,7 +162,7 @@ pawl_result pawl_repair_take_state(pawl_session *session, pawl_error *error);
 /* Tells the caller of a desync, unless there is none or that has been done. */
 void pawl_repair_report(pawl_session *session, const pawl_state *server_state);
 
-/* Flips one bit that is harmless to draw. */
-void pawl_repair_plant_fault(pawl_state *state);
+/* Flips one bit that is harmless to draw. False if the state has none yet. */
+bool pawl_repair_plant_fault(pawl_state *state);
 
 #endif

@@ -51,9 +51,9 @@ static void judge_prediction(pawl_session *session, uint64_t hash) {
 static void check_hash(pawl_session *session) {
     pawl_timeline *timeline = &session->timeline;
     const pawl_record *record = &timeline->decoder.record;
-    if (session->def.flip_tick != 0 && record->tick >= session->def.flip_tick) {
+    if (session->def.flip_tick != 0 && record->tick >= session->def.flip_tick &&
+        pawl_repair_plant_fault(pawl_sim_edit_state(timeline->confirmed))) {
         session->def.flip_tick = 0;
-        pawl_repair_plant_fault(pawl_sim_edit_state(timeline->confirmed));
     }
     const uint64_t hash = pawl_state_hash(pawl_sim_state(timeline->confirmed));
     session->stats.confirmed_hash = hash;

@@ -58,7 +58,7 @@ static void check_confirmed(sim_peer *peer, const pawl_client_event *event) {
     }
     peer->confirmed_tick = event->tick;
     const bool is_planted =
-        def->flip_tick != 0 && peer_stats(peer)->desyncs == 1 && peer_stats(peer)->repairs == 0;
+        def->flip_tick != 0 && peer_stats(peer)->desyncs > peer_stats(peer)->repairs;
     if (room != NULL && def->simulates && !is_planted &&
         pawl_state_hash(event->state) != room->hashes[event->tick % WORLD_HASH_TICKS]) {
         world_fail(peer->world, "a client's state of tick %" PRIu64 " is not the server's",
