@@ -27,6 +27,11 @@ has_sanitizers() {
     "${CC:-cc}" -fsanitize=address,undefined -x c - -o /dev/null <<<'int main(void) { return 0; }'
 }
 
+has_libfuzzer() {
+    clang -fsanitize=fuzzer,address,undefined -x c - -o /dev/null \
+        <<<'int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }'
+}
+
 has_python_venv() {
     python3 -c 'import ensurepip, venv'
 }

@@ -1,0 +1,107 @@
+/* The server's core, and clients that say anything. harness/talk.h describes the input. */
+#include "tests/fuzz/harness/talk.h"
+
+#include <string.h>
+
+typedef struct fake_client {
+    pawl_address address;
+    pawl_cipher cipher;
+} fake_client;
+
+typedef struct stage {
+    pawl_server *server;
+    int64_t now_ns;
+    fake_client clients[TALK_PEERS];
+    pawl_random random;
+    pawl_buffer answer; /* the server's last datagram that is no packet */
+} stage;
+
+static void hear(void *user, const pawl_address *to, pawl_bytes datagram) {
+    (void)to;
+    stage *run = user;
+    FUZZ_REQUIRE(datagram.size > 0 && datagram.size <= PAWL_MAX_DATAGRAM_BYTES);
+    if (datagram.data[0] != PAWL_DATAGRAM_PACKET) {
+        FUZZ_REQUIRE(datagram.size <= PAWL_HELLO_BYTES);
+        pawl_buffer_append(&run->answer, datagram.data, datagram.size);
+    }
+}
+
+static void say(stage *run, const fake_client *client, pawl_bytes datagram) {
+    pawl_buffer_truncate(&run->answer, 0);
+    pawl_server_receive(run->server, &client->address, datagram, run->now_ns);
+}
+
+static bool greet(stage *run, const fake_client *client, const pawl_hello *hello,
+                  pawl_answer *answer) {
+    uint8_t storage[PAWL_HELLO_BYTES];
+    pawl_buffer datagram = pawl_buffer_over(storage, sizeof storage);
+    pawl_hello_write(&datagram, hello);
+    say(run, client, pawl_buffer_bytes(&datagram));
+    return pawl_answer_read(pawl_buffer_bytes(&run->answer), hello, answer);
+}
+
+static void shake_hands(stage *run, fake_client *client) {
+    pawl_key_pair ephemeral;
+    const pawl_entropy entropy = talk_entropy(&run->random);
+    pawl_key_pair_generate(&ephemeral, &entropy);
+    pawl_hello hello = {.version = PAWL_PROTOCOL_VERSION};
+    memcpy(hello.key, ephemeral.public_key, PAWL_KEY_BYTES);
+    pawl_answer answer;
+    if (!greet(run, client, &hello, &answer) || answer.kind != PAWL_DATAGRAM_COOKIE) {
+        return;
+    }
+    memcpy(hello.cookie, answer.body, PAWL_COOKIE_BYTES);
+    if (greet(run, client, &hello, &answer) && answer.kind == PAWL_DATAGRAM_ACCEPT) {
+        uint8_t server_key[PAWL_KEY_BYTES];
+        client->cipher = (pawl_cipher){0};
+        FUZZ_REQUIRE(pawl_noise_finish(&ephemeral, answer.body, server_key, &client->cipher.keys));
+    }
+}
+
+static void play(stage *run, talk_act act) {
+    fake_client *client = &run->clients[act.peer];
+    uint8_t datagram[PAWL_MAX_DATAGRAM_BYTES];
+    if (act.verb == TALK_FRAME) {
+        run->now_ns += talk_frame_ns(act);
+        pawl_server_update(run->server, run->now_ns);
+        pawl_server_deadline_ns(run->server);
+    } else if (act.verb == TALK_CONNECT) {
+        shake_hands(run, client);
+    } else if (act.verb == TALK_DATAGRAM) {
+        say(run, client, act.bytes);
+    } else if (act.verb == TALK_MOVE) {
+        client->address.port++;
+    } else if (act.verb == TALK_QUIT) {
+        pawl_server_stop(run->server, run->now_ns);
+    } else {
+        say(run, client, talk_seal(act, &client->cipher, datagram));
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    pawl_bytes input = {data, size};
+    stage run = {.random = pawl_random_seed(2, 0)};
+    pawl_random server_random;
+    run.server = talk_create_server(fuzz_take_byte(&input), &server_random, &run, hear);
+    for (uint32_t peer = 0; peer < TALK_PEERS; peer++) {
+        run.clients[peer].address = talk_address(peer);
+    }
+    for (uint32_t i = 0; i < TALK_MAX_ACTS && input.size > 0; i++) {
+        play(&run, talk_take_act(&input));
+    }
+    play(&run, (talk_act){.verb = TALK_FRAME});
+    pawl_server_destroy(run.server);
+    pawl_buffer_free(&run.answer);
+    return 0;
+}
+
+void fuzz_write_seeds(fuzz_seeds *seeds) {
+    talk_write_seeds(seeds, true);
+    pawl_buffer hello = {0};
+    pawl_hello_write(&hello, &(pawl_hello){.version = PAWL_PROTOCOL_VERSION, .key = {9}});
+    pawl_buffer input = {0};
+    fuzz_put_byte(&input, 0);
+    talk_put_act(&input, (talk_act){TALK_DATAGRAM, 0, pawl_buffer_bytes(&hello)});
+    fuzz_add_seed(seeds, &input);
+    pawl_buffer_free(&hello);
+}
