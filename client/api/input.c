@@ -27,6 +27,15 @@ void pawl_client_release_all(pawl_client *client) {
     }
 }
 
+pawl_result pawl_client_set_delay(pawl_client *client, int32_t delay_ticks, pawl_error *error) {
+    const pawl_result result = pawl_session_check_delay(delay_ticks, error);
+    if (result == PAWL_OK) {
+        client->session.def.delay_ticks = delay_ticks;
+        client->session.clock.delay_ticks = delay_ticks;
+    }
+    return result;
+}
+
 pawl_result pawl_client_send_command(pawl_client *client, uint32_t player, pawl_bytes command,
                                      uint32_t *id, pawl_error *error) {
     pawl_session *session = &client->session;

@@ -68,6 +68,7 @@ static bool resume(pawl_session *session, const pawl_welcome *welcome, int64_t n
     for (uint32_t i = 0; i < uplink->player_count; i++) {
         pawl_session_send_commands(session, i, welcome->players[i].last_command_id);
     }
+    pawl_uplink_regain_link(uplink);
     session->stats.resumes++;
     return true;
 }
@@ -123,12 +124,16 @@ static void on_message(void *user, uint32_t type, pawl_fields *fields) {
     }
 }
 
+/* What waited in the socket of a stopped client says nothing about the link. A catch-up may take
+ * several packets, so its size counts from the last sample. */
 static void note_arrival(pawl_session *session, uint64_t whole_before, int64_t now_ns) {
     const pawl_downlink *downlink = &session->downlink;
-    if (downlink->whole_tick > whole_before && downlink->whole_tick == downlink->newest_tick) {
+    const bool was_stopped = now_ns - session->polled_ns >= PAWL_SILENCE_NS;
+    if (!was_stopped && downlink->whole_tick > whole_before &&
+        downlink->whole_tick == downlink->newest_tick) {
         const bool is_catch_up =
-            !session->clock.is_set ||
-            downlink->whole_tick - whole_before > pawl_tick_at(session->clock.rate, catch_up_ns);
+            !session->clock.is_set || downlink->whole_tick - session->arrival_tick >
+                                          pawl_tick_at(session->clock.rate, catch_up_ns);
         session->has_arrival = true;
         session->arrival_tick = is_catch_up ? downlink->whole_tick : whole_before + 1;
         session->arrival_ns = now_ns;

@@ -127,8 +127,18 @@ void pawl_session_leave(pawl_session *session) {
         return;
     }
     session->is_leaving = true;
+    session->leave_by_ns = INT64_MAX;
     if (session->uplink != NULL) {
         pawl_uplink_release_buttons(session->uplink);
+    }
+}
+
+/* Without a connection no goodbye can be said, and the slots would stay taken. */
+static void go_on_leaving(pawl_session *session, int64_t now_ns) {
+    const bool is_reconnecting = session->join.is_resume && session->phase != PAWL_SESSION_MEMBER;
+    session->leave_by_ns = pawl_min_i64(session->leave_by_ns, now_ns + leaving_ns);
+    if ((has_nothing_pending(session) && !is_reconnecting) || now_ns >= session->leave_by_ns) {
+        pawl_session_say_goodbye(session, now_ns);
     }
 }
 
@@ -176,10 +186,7 @@ void pawl_session_update(pawl_session *session, int64_t now_ns) {
     if (session->phase < PAWL_SESSION_GOODBYE) {
         simulate(session, now_ns);
     }
-    if (!session->is_leaving) {
-        session->leave_by_ns = now_ns + leaving_ns;
-    } else if (session->phase < PAWL_SESSION_GOODBYE &&
-               (has_nothing_pending(session) || now_ns >= session->leave_by_ns)) {
-        pawl_session_say_goodbye(session, now_ns);
+    if (session->is_leaving && session->phase < PAWL_SESSION_GOODBYE) {
+        go_on_leaving(session, now_ns);
     }
 }

@@ -88,6 +88,8 @@ typedef struct pawl_session {
 pawl_result pawl_session_init(pawl_session *session, const pawl_client_def *def, pawl_error *error);
 void pawl_session_free(pawl_session *session);
 
+pawl_result pawl_session_check_delay(int32_t delay_ticks, pawl_error *error);
+
 /* Makes all that depends on the match. */
 pawl_result pawl_session_prepare(pawl_session *session, const pawl_welcome *welcome,
                                  pawl_error *error);

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* How far a late input may move an event before it counts as cancelled. */
-static const int64_t event_window_ns = 250 * PAWL_MILLISECOND_NS;
+/* How far a late input may move an event before it counts as cancelled: as far as a server carries
+ * a press by default, or a shot could be cancelled and then confirmed. */
+static const int64_t event_window_ns = 500 * PAWL_MILLISECOND_NS;
 static const int64_t longest_wait_ns = PAWL_SECOND_NS * 24 * 3600;
 
 static pawl_result offer_game(pawl_session *session, const pawl_game *game, pawl_error *error) {
@@ -65,6 +66,14 @@ static pawl_result copy_player(const pawl_player_def *def, pawl_joining_player *
                      error);
 }
 
+pawl_result pawl_session_check_delay(int32_t delay_ticks, pawl_error *error) {
+    if (delay_ticks < PAWL_DELAY_AUTO || delay_ticks > PAWL_MAX_DELAY_TICKS) {
+        return pawl_fail(error, PAWL_ERROR_RANGE, "the delay must be from 0 to %d ticks, or auto",
+                         PAWL_MAX_DELAY_TICKS);
+    }
+    return PAWL_OK;
+}
+
 static pawl_result check_limits(const pawl_client_def *def, pawl_error *error) {
     if (def->player_count > PAWL_MAX_LOCAL_PLAYERS) {
         return pawl_fail(error, PAWL_ERROR_RANGE, "a client can have at most %d players",
@@ -74,9 +83,8 @@ static pawl_result check_limits(const pawl_client_def *def, pawl_error *error) {
         return pawl_fail(error, PAWL_ERROR_RANGE, "a client can predict at most %d ticks",
                          PAWL_MAX_PREDICT_TICKS);
     }
-    if (def->delay_ticks < PAWL_DELAY_AUTO || def->delay_ticks > PAWL_MAX_DELAY_TICKS) {
-        return pawl_fail(error, PAWL_ERROR_RANGE, "the delay must be from 0 to %d ticks, or auto",
-                         PAWL_MAX_DELAY_TICKS);
+    if (pawl_session_check_delay(def->delay_ticks, error) != PAWL_OK) {
+        return PAWL_ERROR_RANGE;
     }
     if (def->connect_timeout_ns < 0 || def->connect_timeout_ns > longest_wait_ns ||
         def->reconnect_timeout_ns < 0 || def->reconnect_timeout_ns > longest_wait_ns) {

@@ -68,6 +68,18 @@ void pawl_uplink_lose_link(pawl_uplink *uplink) {
     }
 }
 
+void pawl_uplink_regain_link(pawl_uplink *uplink) {
+    for (uint32_t i = 0; i < uplink->player_count; i++) {
+        pawl_own_player *own = &uplink->players[i];
+        for (uint32_t button = 0; button < PAWL_MAX_BUTTONS; button++) {
+            if ((own->ignored_down >> button & 1U) != 0) {
+                uplink->presses_sent += pawl_latch_set_button(&own->latch, button, true);
+            }
+        }
+        own->ignored_down = 0;
+    }
+}
+
 void pawl_uplink_centre_sticks(pawl_uplink *uplink) {
     for (uint32_t i = 0; i < uplink->player_count; i++) {
         for (uint32_t axis = 0; axis < PAWL_MAX_AXES; axis++) {

@@ -64,6 +64,9 @@ void pawl_uplink_centre_sticks(pawl_uplink *uplink);
 /* Releases the buttons. A caller who goes on reporting one as down has made no new press. */
 void pawl_uplink_lose_link(pawl_uplink *uplink);
 
+/* Presses the buttons that the player is still holding. */
+void pawl_uplink_regain_link(pawl_uplink *uplink);
+
 /* Takes an input from the latches for each tick that the input clock has passed. Returns whether
  * there was one. */
 bool pawl_uplink_seal(pawl_uplink *uplink, const pawl_clock *clock);

@@ -21,6 +21,21 @@ bool pawl_record_ring_init(pawl_record_ring *ring, pawl_tick_rate rate, uint64_t
     return ring->entries != NULL;
 }
 
+void pawl_record_ring_double(pawl_record_ring *ring) {
+    const uint64_t capacity = 2 * ring->capacity;
+    pawl_ring_entry *entries = calloc((size_t)capacity, sizeof *entries);
+    if (entries == NULL) {
+        return;
+    }
+    for (uint64_t i = 0; i < ring->capacity; i++) {
+        const uint64_t tick = ring->first_tick + i;
+        entries[tick % capacity] = ring->entries[tick % ring->capacity];
+    }
+    free(ring->entries);
+    ring->entries = entries;
+    ring->capacity = capacity;
+}
+
 void pawl_record_ring_free(pawl_record_ring *ring) {
     for (uint64_t i = 0; i < ring->capacity; i++) {
         pawl_buffer_free(&ring->entries[i].bytes);

@@ -27,6 +27,9 @@ typedef struct pawl_record_ring {
 bool pawl_record_ring_init(pawl_record_ring *ring, pawl_tick_rate rate, uint64_t first_tick);
 void pawl_record_ring_free(pawl_record_ring *ring);
 
+/* Makes room for twice as many ticks. Without memory it stays as it is. */
+void pawl_record_ring_double(pawl_record_ring *ring);
+
 /* The entry for `tick`, or NULL if that is outside the ring. */
 pawl_ring_entry *pawl_record_ring_entry(const pawl_record_ring *ring, uint64_t tick);
 

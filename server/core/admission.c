@@ -110,6 +110,14 @@ static bool send_welcome(pawl_connection *connection) {
     return pawl_channel_send_message(&connection->channel, &message);
 }
 
+static uint32_t connected_player_count(const pawl_room *room) {
+    uint32_t count = 0;
+    for (const pawl_seat *seat = room->seats; seat != NULL; seat = seat->next) {
+        count += seat->is_dropped ? 0 : seat->player_count;
+    }
+    return count;
+}
+
 static void welcome(pawl_connection *connection, const pawl_join *join, int64_t now_ns) {
     pawl_venue *venue = connection->venue;
     if (!send_welcome(connection)) {
@@ -125,7 +133,7 @@ static void welcome(pawl_connection *connection, const pawl_join *join, int64_t 
         pawl_states_request(connection, PAWL_NEWEST_TICK, now_ns);
     }
     if (venue->phase == PAWL_VENUE_WAITING &&
-        venue->room.player_count >= venue->server->def.min_players) {
+        connected_player_count(&venue->room) >= venue->server->def.min_players) {
         pawl_match_start(venue, now_ns);
     }
 }

@@ -2,6 +2,7 @@
 #include "server/core/core.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* For which the reason is repeated, in case it was lost. */
 static const int64_t closing_ns = PAWL_SECOND_NS;
@@ -15,6 +16,8 @@ static void leave_venue(pawl_connection *connection, bool keeps_seat, int64_t no
     pawl_venue_remove_member(connection);
     if (seat != NULL && keeps_seat) {
         pawl_seat_drop(seat, now_ns);
+        connection->has_kept_seat = true;
+        memcpy(connection->kept_ticket, seat->ticket, sizeof connection->kept_ticket);
     } else if (seat != NULL) {
         pawl_room_remove_seat(&venue->room, seat);
     } else if (keeps_seat) {
@@ -46,6 +49,20 @@ void pawl_connection_refuse(pawl_connection *connection, const pawl_error *reaso
     }
 }
 
+void pawl_connection_take_goodbye(pawl_connection *connection, int64_t now_ns) {
+    const pawl_server *server = connection->server;
+    for (uint32_t i = 0; connection->has_kept_seat && i < server->venue_end; i++) {
+        pawl_venue *venue = server->venues[i];
+        pawl_seat *seat =
+            venue == NULL ? NULL : pawl_room_find_seat(&venue->room, connection->kept_ticket);
+        if (seat != NULL && seat->is_dropped) {
+            pawl_room_remove_seat(&venue->room, seat);
+        }
+    }
+    pawl_connection_close(connection, &(pawl_error){PAWL_OK, ""}, now_ns);
+    pawl_connection_destroy(connection);
+}
+
 void pawl_connection_destroy(pawl_connection *connection) {
     pawl_server *server = connection->server;
     if (connection->venue != NULL) {
@@ -62,6 +79,9 @@ void pawl_connection_destroy(pawl_connection *connection) {
 
 void pawl_connection_sweep(pawl_connection *connection, int64_t now_ns) {
     const pawl_channel *channel = &connection->channel;
+    if (connection->phase == PAWL_CONNECTION_MEMBER) {
+        pawl_states_keep_records(connection);
+    }
     if (connection->phase != PAWL_CONNECTION_MEMBER) {
         if (now_ns >= connection->deadline_ns) {
             pawl_connection_destroy(connection);

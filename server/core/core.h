@@ -48,6 +48,9 @@ typedef struct pawl_connection {
     pawl_state_need state_need;
     uint64_t state_tick;
     int64_t next_state_ns;
+    uint64_t sent_state_tick;
+    uint64_t sent_state_end_chunk;
+    bool was_state_too_slow; /* the records after it were gone before it had arrived */
 
     pawl_channel channel;
 
@@ -56,6 +59,8 @@ typedef struct pawl_connection {
     uint8_t hello_key[PAWL_KEY_BYTES]; /* to answer a repeated hello with the same reply */
     uint8_t reply[PAWL_NOISE_REPLY_BYTES];
     pawl_error close_reason;
+    bool has_kept_seat; /* it timed out, and the seat with `kept_ticket` waits for its client */
+    uint8_t kept_ticket[PAWL_TICKET_BYTES];
 } pawl_connection;
 
 typedef enum pawl_venue_phase {
@@ -117,6 +122,9 @@ void pawl_connection_close(pawl_connection *connection, const pawl_error *reason
 /* Closes it, and tells the operator. */
 void pawl_connection_refuse(pawl_connection *connection, const pawl_error *reason, int64_t now_ns);
 
+/* Gives up the seat, also one that was kept after a timeout, and destroys the connection. */
+void pawl_connection_take_goodbye(pawl_connection *connection, int64_t now_ns);
+
 void pawl_connection_destroy(pawl_connection *connection);
 
 /* Timeouts, heartbeats and paced work. May destroy the connection. */
@@ -176,6 +184,12 @@ void pawl_match_tell_end(pawl_connection *member);
 /* ---- states.c ---- */
 
 void pawl_states_request(pawl_connection *member, uint64_t tick, int64_t now_ns);
+
+/* For a member that has every record up to `tick`, and needs one that is gone. May close it. */
+void pawl_states_replace_records(pawl_connection *member, uint64_t tick, int64_t now_ns);
+
+/* Makes the room keep the records after a state that is still on its way to the member. */
+void pawl_states_keep_records(pawl_connection *member);
 
 /* Starts a job for the members that may have a state now. */
 void pawl_states_serve(pawl_venue *venue, int64_t now_ns);

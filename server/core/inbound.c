@@ -113,9 +113,7 @@ static void take_request(pawl_connection *connection, pawl_received request, int
     const uint64_t first = request.tick + 1;
     const uint64_t end = pawl_min_u64(first + request.wanted, pawl_sim_tick(room->sim) + 1);
     if (first < room->records.first_tick) {
-        if (pawl_reliable_is_idle(&connection->channel.sender)) {
-            pawl_states_request(connection, PAWL_NEWEST_TICK, now_ns);
-        }
+        pawl_states_replace_records(connection, request.tick, now_ns);
     } else if (first < end && connection->repeat_tick >= connection->repeat_end_tick &&
                (now_ns >= connection->next_repeat_ns || is_small_gap(&room->records, first, end))) {
         connection->repeat_tick = first;
@@ -139,8 +137,7 @@ bool pawl_connection_receive(pawl_connection *connection, const pawl_address *fr
                                &(pawl_error){PAWL_ERROR_MALFORMED, "the client broke the protocol"},
                                now_ns);
     } else if (packet.said_goodbye) {
-        pawl_connection_close(connection, &(pawl_error){PAWL_OK, ""}, now_ns);
-        pawl_connection_destroy(connection);
+        pawl_connection_take_goodbye(connection, now_ns);
     } else if (was_closing) {
         pawl_connection_send_close(connection, now_ns);
     } else if (receipt == PAWL_RECEIPT_NEWEST) {

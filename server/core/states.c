@@ -11,11 +11,40 @@ enum {
 /* The least time between two states for one connection. */
 static const int64_t state_interval_ns = 500 * PAWL_MILLISECOND_NS;
 
+/* The room's ring of records grows until it covers this, within its limit of bytes. */
+static const int64_t longest_transfer_ns = 120 * PAWL_SECOND_NS;
+
 void pawl_states_request(pawl_connection *member, uint64_t tick, int64_t now_ns) {
     if (member->state_need == PAWL_NEEDS_NO_STATE) {
         member->state_need = PAWL_NEEDS_STATE;
         member->state_tick = tick;
         pawl_states_serve(member->venue, now_ns);
+    }
+}
+
+void pawl_states_replace_records(pawl_connection *member, uint64_t tick, int64_t now_ns) {
+    if (!pawl_reliable_is_idle(&member->channel.sender) || tick < member->sent_state_tick) {
+        return; /* it asked before it had loaded the last state */
+    }
+    if (member->was_state_too_slow) {
+        pawl_connection_refuse(
+            member, &(pawl_error){PAWL_ERROR_REFUSED, "the link is too slow for the match's state"},
+            now_ns);
+    } else {
+        pawl_states_request(member, PAWL_NEWEST_TICK, now_ns);
+    }
+}
+
+/* Half of the ring is to spare, for the time that fetching those records will take. */
+void pawl_states_keep_records(pawl_connection *member) {
+    pawl_room *room = &member->venue->room;
+    if (member->channel.sender.acknowledged >= member->sent_state_end_chunk) {
+        return;
+    }
+    member->was_state_too_slow = member->sent_state_tick + 1 < room->records.first_tick;
+    if (pawl_sim_tick(room->sim) - member->sent_state_tick > room->records.capacity / 2 &&
+        room->records.capacity < pawl_tick_at(room->rate, longest_transfer_ns)) {
+        pawl_record_ring_double(&room->records);
     }
 }
 
@@ -53,6 +82,10 @@ static void deliver(pawl_job *job, int64_t now_ns) {
     for (pawl_connection *member = venue->members; member != NULL; member = member->next_member) {
         if (member->state_need == PAWL_NEEDS_RUNNING_JOB) {
             const bool is_queued = pawl_reliable_queue(&member->channel.sender, message);
+            if (is_queued) {
+                member->sent_state_tick = job->tick;
+                member->sent_state_end_chunk = member->channel.sender.queued;
+            }
             /* If an old tick cannot be made again, the newest will do. */
             member->state_need = is_queued ? PAWL_NEEDS_NO_STATE : PAWL_NEEDS_STATE;
             member->state_tick = PAWL_NEWEST_TICK;

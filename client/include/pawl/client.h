@@ -150,11 +150,17 @@ void pawl_client_destroy(pawl_client *client);
 /* ---- Input. `player` counts this client's own players from 0. Until the client has joined,
  * presses are ignored. ---- */
 
+/* Losing the link releases every button in the game. One that the player still holds when the link
+ * is back is pressed again, whether the caller reports it on every frame or only when it changes.
+ */
 void pawl_client_set_button(pawl_client *client, uint32_t player, uint32_t button, bool down);
 void pawl_client_set_axis(pawl_client *client, uint32_t player, uint32_t axis, int32_t value);
 
 /* Releases all buttons and centres all sticks, as when the window loses the focus. */
 void pawl_client_release_all(pawl_client *client);
+
+/* Changes `delay_ticks` at any time. The picture eases to the new delay, and no input is moved. */
+pawl_result pawl_client_set_delay(pawl_client *client, int32_t delay_ticks, pawl_error *error);
 
 /* Queues a command, which will be applied once and in order. `id` may be NULL. */
 pawl_result pawl_client_send_command(pawl_client *client, uint32_t player, pawl_bytes command,

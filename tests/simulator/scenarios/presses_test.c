@@ -38,3 +38,20 @@ Test(presses, a_link_without_latency_has_no_late_inputs_at_a_low_tick_rate) {
     cr_assert_eq(pawl_server_get_stats(world->server)->inputs_late, 0);
     scenario_finish(world);
 }
+
+Test(presses, losing_the_focus_releases_buttons_and_centres_sticks_but_keeps_the_aim) {
+    sim_world *world = scenario_world(1, 60, 16, 0);
+    const sim_peer *peer = scenario_peer(world, (network_path){.round_trip_ns = MILLISECONDS(40)});
+    scenario_join(world);
+    pawl_client_set_button(peer->client, 0, TALLY_DASH, true);
+    pawl_client_set_axis(peer->client, 0, TALLY_MOVE_X, 1000);
+    pawl_client_set_axis(peer->client, 0, TALLY_AIM, 2000);
+    world_run(world, SECONDS(1));
+    const pawl_input *input = &pawl_state_player(pawl_sim_state(world->rooms[0].sim), 0)->input;
+    cr_assert(input->held != 0 && input->axes[TALLY_MOVE_X] == 1000);
+    pawl_client_release_all(peer->client);
+    world_run(world, MILLISECONDS(100));
+    cr_assert(input->held == 0 && input->axes[TALLY_MOVE_X] == 0 && input->axes[TALLY_AIM] == 2000);
+    cr_assert_eq(scenario_tally(peer)->releases[TALLY_DASH], 1);
+    scenario_finish(world);
+}
