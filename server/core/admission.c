@@ -138,12 +138,22 @@ static void welcome(pawl_connection *connection, const pawl_join *join, int64_t 
     }
 }
 
+/* A join can be held up on the way for so long that its client has connected again. */
+static pawl_result check_not_overtaken(const pawl_connection *connection, const pawl_venue *venue,
+                                       const pawl_join *join, pawl_error *error) {
+    const pawl_seat *seat = pawl_room_find_seat(&venue->room, join->ticket);
+    return seat != NULL && seat->connection_number > connection->number
+               ? pawl_fail(error, PAWL_ERROR_REFUSED, "a newer connection has taken the slot")
+               : PAWL_OK;
+}
+
 void pawl_admit(pawl_connection *connection, const pawl_join *join, int64_t now_ns) {
     pawl_error error;
     pawl_venue *venue = NULL;
     pawl_seat *seat = NULL;
     if (check_join(connection->server, join, &error) != PAWL_OK ||
         choose_venue(connection->server, join, &venue, &error) != PAWL_OK || venue == NULL ||
+        check_not_overtaken(connection, venue, join, &error) != PAWL_OK ||
         choose_seat(venue, join, &seat, now_ns, &error) != PAWL_OK) {
         pawl_connection_refuse(connection, &error, now_ns);
         return;

@@ -33,6 +33,7 @@ typedef enum pawl_state_need {
 typedef struct pawl_connection {
     pawl_server *server;
     pawl_address address;
+    uint64_t number; /* larger for one that was opened later */
     pawl_connection_phase phase;
     int64_t deadline_ns; /* of opening or closing */
     pawl_venue *venue;
@@ -95,6 +96,7 @@ struct pawl_server {
     int64_t next_sweep_ns;
     pawl_connection **connections;
     uint32_t connection_end; /* none is at or past this index */
+    uint64_t last_connection_number;
     pawl_venue **venues;
     uint32_t venue_end;
     pawl_server_stats stats;

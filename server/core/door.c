@@ -74,6 +74,7 @@ static pawl_connection *open_connection(pawl_server *server, const visitor *from
         return NULL;
     }
     connection->server = server;
+    connection->number = ++server->last_connection_number;
     connection->address = *from->address;
     connection->deadline_ns = now_ns + opening_ns;
     memcpy(connection->hello_key, from->hello.key, PAWL_KEY_BYTES);

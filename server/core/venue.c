@@ -100,6 +100,7 @@ void pawl_venue_add_member(pawl_venue *venue, pawl_connection *connection, pawl_
     venue->members = connection;
     if (seat != NULL) {
         seat->address = connection->address;
+        seat->connection_number = connection->number;
     } else {
         venue->spectator_count++;
     }

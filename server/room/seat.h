@@ -44,6 +44,7 @@ typedef struct pawl_seat {
     struct pawl_seat *next;
     uint8_t ticket[PAWL_TICKET_BYTES];
     pawl_address address;
+    uint64_t connection_number; /* of the last that held it */
     pawl_input_shape shape;
     bool is_dropped;
     int64_t dropped_at_ns;

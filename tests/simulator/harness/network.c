@@ -105,6 +105,9 @@ void network_send(network *net, const network_path *path, network_lane *lane, bo
             .client = *client,
             .size = bytes.size};
         memcpy(datagram->data, bytes.data, bytes.size);
+        if (happens(net, path->stragglers_per_mille)) {
+            datagram->due_ns += path->straggle_ns * pawl_random_below(&net->random, 1001) / 1000;
+        }
         if (happens(net, path->damage_per_mille)) {
             damage(net, datagram);
         }

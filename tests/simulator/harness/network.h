@@ -18,6 +18,8 @@ typedef struct network_path {
     uint32_t loss_per_mille;
     uint32_t burst_per_mille; /* of datagrams start a time in which all are lost */
     int64_t burst_ns;
+    uint32_t stragglers_per_mille; /* are held up for as much as `straggle_ns` more */
+    int64_t straggle_ns;
     uint32_t duplicates_per_mille;
     uint32_t damage_per_mille;
     int64_t bytes_per_second; /* of a bottleneck with a queue of 100 ms; 0 for none */

@@ -48,3 +48,23 @@ Test(seed_findings, a_room_that_waits_for_players_is_kept_for_a_dropped_spectato
     cr_assert_eq(pawl_server_get_stats(world->server)->rooms, 0, "but not for ever");
     scenario_finish(world);
 }
+
+/* Holds up everything that the client sends after its handshake. */
+static void hold_up_the_join(sim_world *world, const network_datagram *datagram) {
+    if (!datagram->is_up && pawl_server_get_stats(world->server)->connections == 1) {
+        world->peers[0]->path.round_trip_ns = SECONDS(7);
+        world->on_datagram = NULL;
+    }
+}
+
+Test(seed_findings, a_join_that_was_held_up_does_not_oust_the_connection_that_followed_it) {
+    sim_world *world = scenario_world(1, 60, 4, 0);
+    sim_peer *peer = scenario_peer(world, (network_path){.round_trip_ns = MILLISECONDS(20)});
+    world->on_datagram = hold_up_the_join;
+    world_run(world, MILLISECONDS(2500));
+    peer->path.round_trip_ns = MILLISECONDS(20);
+    world_run(world, SECONDS(7));
+    cr_assert_eq(pawl_client_get_status(peer->client), PAWL_CLIENT_PLAYING);
+    cr_assert_eq(peer_stats(peer)->resumes, 0);
+    scenario_finish(world);
+}

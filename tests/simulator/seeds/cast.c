@@ -41,6 +41,8 @@ network_path run_pick_path(seed_run *run) {
     path.loss_per_mille = run_below(run, run_one_in(run, 4) ? 500 : 100);
     path.burst_per_mille = run_one_in(run, 3) ? run_below(run, 30) : 0;
     path.burst_ns = run_time_up_to(run, 400);
+    path.stragglers_per_mille = run_one_in(run, 4) ? run_below(run, 1001) : 0;
+    path.straggle_ns = run_time_up_to(run, 4000);
     path.duplicates_per_mille = run_one_in(run, 3) ? run_below(run, 500) : 0;
     path.damage_per_mille = run_one_in(run, 3) ? run_below(run, 300) : 0;
     path.bytes_per_second = run_one_in(run, 8) ? 16000 + run_below(run, 100000) : 0;
@@ -68,6 +70,8 @@ static void pick_client(seed_run *run, pawl_client_def *client) {
     client->player_count = PICK(run, player_counts);
     client->predict_ticks = PICK(run, predictions);
     client->delay_ticks = PICK(run, delays);
+    client->simulates = !run_one_in(run, 12);
+    client->room = client->player_count > 0 && run_one_in(run, 12) ? "other" : client->room;
     client->has_view = !run_one_in(run, 6);
     client->flip_tick = run_one_in(run, 3) ? 1 + run_below(run, 4 * second_ticks) : 0;
     client->connect_timeout_ns = client->reconnect_timeout_ns; /* longer than any partition */
@@ -102,10 +106,11 @@ void run_add_member(seed_run *run) {
 }
 
 void run_begin(seed_run *run, uint64_t seed, bool is_traced) {
-    static const pawl_tick_rate rates[] = {{10, 1}, {20, 1}, {20, 1},       {30, 1}, {30, 1},
-                                           {50, 1}, {60, 1}, {60000, 1001}, {128, 1}};
+    static const pawl_tick_rate rates[] = {{2, 1},  {5, 1},        {10, 1}, {10, 1}, {20, 1},
+                                           {20, 1}, {20, 1},       {30, 1}, {30, 1}, {50, 1},
+                                           {60, 1}, {60000, 1001}, {128, 1}};
     *run = (seed_run){.random = pawl_random_seed(seed, PLAN_STREAM), .is_traced = is_traced};
-    run->rate = PICK(run, rates);
+    run->rate = run_one_in(run, 64) ? (pawl_tick_rate){500, 1} : PICK(run, rates);
     /* A few seeds last long enough for an outage to outrun the room's ring of records. */
     run->calm_ns = run_one_in(run, 16) ? SECONDS(20) : SECONDS(2) + run_time_up_to(run, 5000);
 
@@ -127,6 +132,8 @@ void run_begin(seed_run *run, uint64_t seed, bool is_traced) {
         witness.path.round_trip_ns = MILLISECONDS(20);
         witness.client.connect_timeout_ns = witness.client.reconnect_timeout_ns;
         run->witness = world_add_peer(run->world, &witness);
+        run->witness->tap_interval_ns = MILLISECONDS(500);
+        run->witness->taps_left = (uint32_t)(run->calm_ns / run->witness->tap_interval_ns);
     }
     for (uint32_t count = 1 + run_below(run, 2); count > 0; count--) {
         run_add_member(run);

@@ -3,6 +3,8 @@
 
 #include "common/base/integer.h"
 
+#include <string.h>
+
 /* Ends by the calm. Most are shorter than the silence that drops a link, and some far longer. */
 static int64_t pick_end_ns(seed_run *run) {
     static const uint32_t longest_ms[] = {300, 1000, 3000, 3000, 30000};
@@ -154,7 +156,8 @@ static void find_a_player(seed_run *run) {
     for (uint32_t i = 0; i < run->member_count; i++) {
         const run_member *member = &run->members[i];
         has_player |= member->peer->client != NULL && !member->was_told_to_leave &&
-                      member->peer->def.client.player_count > 0;
+                      member->peer->def.client.player_count > 0 &&
+                      strcmp(member->peer->def.client.room, "main") == 0;
     }
     if (!has_player) {
         const sim_peer_def def = peer_default_def();
@@ -169,11 +172,20 @@ void run_faults(seed_run *run) {
         act(run);
         run_until(run, pawl_min_i64(world->now_ns + run_time_up_to(run, pause_ms), run->calm_ns));
     }
+}
+
+void run_calm(seed_run *run) {
+    sim_world *world = run->world;
     run_trace(run, "the faults stop");
     for (uint32_t i = 0; i < run->member_count; i++) {
         sim_peer *peer = run->members[i].peer;
         peer->path = (network_path){.round_trip_ns = run_time_up_to(run, 100)};
         peer->plays_bot = false;
     }
+    /* The faults are not over until the last straggler has arrived. */
+    for (size_t i = 0; i < world->network.count; i++) {
+        run->calm_ns = pawl_max_i64(run->calm_ns, world->network.heap[i]->due_ns);
+    }
+    run_until(run, run->calm_ns);
     find_a_player(run);
 }

@@ -70,7 +70,12 @@ static void run_seed(uint64_t seed, bool is_traced, totals *sum) {
     seed_run run;
     run_begin(&run, seed, is_traced);
     run_faults(&run);
-    run_judge(&run);
+    if (run_one_in(&run, 12)) {
+        run_judge_shutdown(&run);
+    } else {
+        run_calm(&run);
+        run_judge(&run);
+    }
     if (run.world->failure[0] != '\0') {
         sum->failures++;
         printf("%s\n    ./dev simulate --first %" PRIu64 " --seeds 1 --trace\n", run.world->failure,

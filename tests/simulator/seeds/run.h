@@ -55,12 +55,18 @@ void run_check_shots(sim_peer *peer);
 
 /* ---- faults.c ---- */
 
-/* Plays until `calm_ns`, and leaves every link whole and every process running. */
+/* Plays until `calm_ns`, when no process is stopped any more. */
 void run_faults(seed_run *run);
+
+/* Makes every link good. */
+void run_calm(seed_run *run);
 
 /* ---- verdict.c ---- */
 
 /* Fails the world unless all converge, play on and end together. */
 void run_judge(seed_run *run);
+
+/* Instead of the calm: stops the server while the links are still bad. */
+void run_judge_shutdown(seed_run *run);
 
 #endif

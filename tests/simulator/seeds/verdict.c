@@ -7,6 +7,7 @@
 static const int64_t patience_ns = SECONDS(12);
 
 enum {
+    BACKLOG_TICKS = 200, /* a button gives one press a tick, so at a slow rate taps queue up */
     LAST_TAPS = 2,
     LAST_STICK = 1234
 };
@@ -32,7 +33,8 @@ static void trace_peers(const seed_run *run) {
 }
 
 static void await(seed_run *run, bool (*condition)(const sim_world *world), const char *what) {
-    if (run->world->failure[0] == '\0' && !world_run_until(run->world, condition, patience_ns)) {
+    const int64_t limit_ns = patience_ns + pawl_tick_time_ns(run->rate, BACKLOG_TICKS);
+    if (run->world->failure[0] == '\0' && !world_run_until(run->world, condition, limit_ns)) {
         trace_peers(run);
         world_fail(run->world, "waited in vain until %s", what);
     }
@@ -140,6 +142,11 @@ static bool all_are_over(const sim_world *world) {
     return is_over;
 }
 
+static bool has_seen_the_end(const sim_peer *peer, const sim_room *room) {
+    return peer->event_counts[PAWL_CLIENT_MATCH_END] == 1 &&
+           peer_stats(peer)->confirmed_hash == room->hashes[room->tick % WORLD_HASH_TICKS];
+}
+
 static void end_together(seed_run *run) {
     sim_world *world = run->world;
     const uint32_t count = world->peer_count;
@@ -151,9 +158,7 @@ static void end_together(seed_run *run) {
     await(run, all_are_over, "the server and all clients have ended");
     for (uint32_t i = 0; i < count; i++) {
         const sim_peer *peer = world->peers[i];
-        if (rooms[i] != NULL && (peer->event_counts[PAWL_CLIENT_MATCH_END] != 1 ||
-                                 peer_stats(peer)->confirmed_hash !=
-                                     rooms[i]->hashes[rooms[i]->tick % WORLD_HASH_TICKS])) {
+        if (rooms[i] != NULL && !has_seen_the_end(peer, rooms[i])) {
             world_fail(world, "client %u did not end on the server's hash", i);
         }
     }
@@ -182,6 +187,33 @@ static void check_accounts(seed_run *run) {
         if (tally_of(peer, 0)->wheel != member->wheel) {
             world_fail(run->world, "client %u scrolled by %" PRId64 ", and the game got %" PRId64,
                        peer->index, member->wheel, tally_of(peer, 0)->wheel);
+        }
+    }
+}
+
+/* On a bad link a client may miss the end, but then it must say so, and must not hang. */
+void run_judge_shutdown(seed_run *run) {
+    sim_world *world = run->world;
+    const bool witness_plays = run->witness != NULL && is_playing(run->witness);
+    run_trace(run, "the server shuts down");
+    pawl_server_stop(world->server, world->now_ns);
+    if (!world_run_until(world, all_are_over,
+                         pawl_client_default_def().reconnect_timeout_ns + patience_ns)) {
+        trace_peers(run);
+        world_fail(world, "a client or the server hangs after a shutdown");
+    }
+    for (uint32_t i = 0; i < world->peer_count; i++) {
+        const sim_peer *peer = world->peers[i];
+        const sim_room *room = peer->client != NULL ? peer_room(peer) : NULL;
+        if (room == NULL) {
+            continue;
+        }
+        const bool is_excused =
+            peer == run->witness
+                ? !witness_plays || world->server_stopped_until_ns != 0
+                : pawl_client_error(peer->client) != NULL || run_member_of(peer)->was_told_to_leave;
+        if (!is_excused && !has_seen_the_end(peer, room)) {
+            world_fail(world, "client %u ended without an error, and not on the server's hash", i);
         }
     }
 }
