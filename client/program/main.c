@@ -59,7 +59,7 @@ static int judge(const pawl_play *play, pawl_client_status status, const pawl_lo
         pawl_log_warning(log, "stopped with %u actions of %s left",
                          pawl_script_actions_left(script), play->options->script_path);
     }
-    return pawl_client_get_stats(play->client)->desyncs > 0 ? PAWL_EXIT_CHECK_FAILED : PAWL_EXIT_OK;
+    return PAWL_EXIT_OK;
 }
 
 static int run(pawl_play *play, const pawl_log *log) {
@@ -69,6 +69,9 @@ static int run(pawl_play *play, const pawl_log *log) {
     const bool ended_by_itself = status == PAWL_CLIENT_ENDED || status == PAWL_CLIENT_FAILED;
     pawl_play_leave(play);
     int exit_status = result == PAWL_OK ? judge(play, status, log) : pawl_log_failure(log, &error);
+    if (result == PAWL_OK && pawl_client_get_stats(play->client)->desyncs > 0) {
+        exit_status = PAWL_EXIT_CHECK_FAILED;
+    }
     if (pawl_stage_save_screenshot(&play->stage, &error) != PAWL_OK ||
         pawl_journal_close(&play->journal, &error) != PAWL_OK) {
         exit_status = pawl_log_failure(log, &error);

@@ -156,15 +156,9 @@ static void end_match(pawl_session *session, int64_t now_ns) {
     pawl_session_say_goodbye(session, now_ns);
 }
 
-static void simulate(pawl_session *session, int64_t now_ns) {
-    const pawl_timeline *timeline = &session->timeline;
-    pawl_error error;
-    if ((session->has_new_state && pawl_repair_take_state(session, &error) != PAWL_OK) ||
-        (timeline->has_state && pawl_timeline_advance(session, &error) != PAWL_OK)) {
-        pawl_session_close(session, &error, now_ns);
-        return;
-    }
-    if (!timeline->has_state || timeline->is_diverged) {
+/* Acts on the confirmed state, if there is a sound one. */
+static void follow_state(pawl_session *session) {
+    if (!session->timeline.has_state || session->timeline.is_diverged) {
         return;
     }
     if (follow_own_players(session) && !session->has_control && session->clock.is_set) {
@@ -173,7 +167,32 @@ static void simulate(pawl_session *session, int64_t now_ns) {
                                                        .tick = session->stats.confirmed_tick});
     }
     count_presses(session);
-    if (session->knows_end && session->stats.confirmed_tick >= session->end.tick) {
+}
+
+static pawl_result advance(pawl_session *session, pawl_error *error) {
+    if (session->has_new_state) {
+        const bool is_repair = session->timeline.is_diverged;
+        const pawl_result result = pawl_repair_take_state(session, error);
+        if (result != PAWL_OK) {
+            return result;
+        }
+        if (is_repair) {
+            follow_state(session); /* a game that is wrong on every tick has no other sound state */
+        }
+    }
+    return session->timeline.has_state ? pawl_timeline_advance(session, error) : PAWL_OK;
+}
+
+static void simulate(pawl_session *session, int64_t now_ns) {
+    const pawl_timeline *timeline = &session->timeline;
+    pawl_error error;
+    if (advance(session, &error) != PAWL_OK) {
+        pawl_session_close(session, &error, now_ns);
+        return;
+    }
+    follow_state(session);
+    if (timeline->has_state && !timeline->is_diverged && session->knows_end &&
+        session->stats.confirmed_tick >= session->end.tick) {
         end_match(session, now_ns);
     }
 }

@@ -1,6 +1,7 @@
 """A planted desync: found on its tick, named, reported and repaired."""
 
 import re
+import signal
 import struct
 
 import pytest
@@ -62,6 +63,20 @@ def test_a_report_that_cannot_be_written_does_not_stop_the_repair(pawl, tmp_path
     assert client.wait_for("desync")["report"] is None
     assert "desync-reports" in client.wait_for_log("no report")
     assert (tmp_path / "desync-reports").read_text() == "mine"
+
+
+def test_a_game_that_never_agrees_joins_and_writes_only_ten_reports(pawl, tmp_path):
+    game = pawl.fixture_game("leaky")  # counts its steps outside the state
+    server = pawl.server("--game", game)
+    pawl.client(server.address, "--game", game, "--predict", 0, "--hashes", "first.txt")
+    wait_until(lambda: len(read_hashes(tmp_path / "first.txt")) > 60)
+    client = pawl.client(server.address, "--game", game, "--reports", "many")
+    client.wait_for("joined")
+    assert client.wait_for("desync", count=11)["report"] is None
+    client.send_signal(signal.SIGTERM)
+    client.finish(1)
+    named = {tmp_path / line["report"] for line in client.find("desync")[:10]}
+    assert len(named) == 10 and set((tmp_path / "many").iterdir()) == named
 
 
 @pytest.mark.parametrize("fault", ["flip", "flip@", "flip@0", "flip@-3", "flip@3x", "drop@3"])

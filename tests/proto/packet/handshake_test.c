@@ -90,7 +90,8 @@ Test(handshake, a_cookie_is_for_one_address_one_key_and_a_short_time) {
 Test(handshake, a_cookie_lasts_as_long_on_either_side_of_the_clocks_zero) {
     cr_assert_eq(pawl_crypto_init(NULL), PAWL_OK);
     const uint8_t secret[PAWL_KEY_BYTES] = {1};
-    const pawl_address address = {{127, 0, 0, 1}, 0, 5000, PAWL_ADDRESS_IPV4};
+    const pawl_address address = {
+        .host = {127, 0, 0, 1}, .port = 5000, .family = PAWL_ADDRESS_IPV4};
     pawl_hello hello = {.key = {9}};
     for (int64_t second = -35; second <= 35; second++) {
         const int64_t now_ns = second * PAWL_SECOND_NS;

@@ -97,7 +97,8 @@ Test(repair, a_client_that_is_wrong_on_every_tick_gets_two_states_a_second_and_h
     cr_assert_eq(found.count, stats->repairs);
     cr_assert_gt(found.named_count, 0);
     cr_assert_str_eq(found.field.path, "tally.mix");
-    cr_assert_null(pawl_client_error(peer->client));
+    cr_assert_eq(pawl_client_get_status(peer->client), PAWL_CLIENT_PLAYING);
+    cr_assert_eq(peer->event_counts[PAWL_CLIENT_JOINED], 1);
     cr_assert_eq(scenario_tally(other)->presses[TALLY_FIRE], 100);
     cr_assert_eq(peer_stats(other)->stalls + peer_stats(other)->desyncs, 0);
     scenario_finish(world);
