@@ -92,6 +92,9 @@ static void read_welcome(inbound *packet, pawl_fields *fields) {
         return;
     }
     session->phase = PAWL_SESSION_MEMBER;
+    if (session->timeline.is_diverged && session->join.has_state) {
+        pawl_session_send_desync(session); /* it came after the join had called the state sound */
+    }
 }
 
 static void read_state(pawl_session *session, pawl_fields *fields) {

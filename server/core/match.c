@@ -95,6 +95,7 @@ static void run_tick(pawl_venue *venue, int64_t now_ns) {
     event.record = &server->draft.record;
     event.encoded_record = pawl_record_ring_get(&room->records, event.tick);
     pawl_server_emit(server, &event);
+    pawl_room_retire_record(room, &server->draft.record);
     schedule_next_tick(venue);
     if (server->def.max_ticks > 0 && event.tick >= server->def.max_ticks) {
         pawl_match_end(venue, PAWL_END_TICK_LIMIT, NULL, now_ns);

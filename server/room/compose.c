@@ -52,8 +52,6 @@ static pawl_seated_player *compose_slot(pawl_room *room, pawl_draft *draft, uint
     draft->inputs[slot] = pawl_latch_take(&player->latch, draft->record.tick);
     draft->late_count +=
         !seat->is_dropped && seat->has_sent_input && seat->ack.through < draft->record.tick;
-    /* Only now, as the last record pointed into the queue. */
-    pawl_command_queue_drop_through(&player->commands, current->last_command_id);
     return player;
 }
 

@@ -167,3 +167,10 @@ pawl_result pawl_room_run(pawl_room *room, pawl_draft *draft, pawl_error *error)
     }
     return PAWL_OK;
 }
+
+void pawl_room_retire_record(pawl_room *room, const pawl_record *record) {
+    for (uint32_t i = record->command_count; i-- > 0;) { /* a slot's last first: one move each */
+        const pawl_command *command = &record->commands[i];
+        pawl_command_queue_drop_through(&room->slots[command->slot]->commands, command->id);
+    }
+}

@@ -65,6 +65,10 @@ void pawl_room_compose(pawl_room *room, pawl_draft *draft);
 /* Runs that record, and keeps its encoding. */
 pawl_result pawl_room_run(pawl_room *room, pawl_draft *draft, pawl_error *error);
 
+/* Ends the record's life: it points into the queues, which lose the commands that it had. Call it
+ * before the record is sent, as a client that sees it may fill their places at once. */
+void pawl_room_retire_record(pawl_room *room, const pawl_record *record);
+
 /* The newest keyframe from which the kept records lead to `tick`, or NULL. */
 const pawl_keyframe *pawl_room_keyframe_for(const pawl_room *room, uint64_t tick);
 

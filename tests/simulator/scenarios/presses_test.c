@@ -55,3 +55,28 @@ Test(presses, losing_the_focus_releases_buttons_and_centres_sticks_but_keeps_the
     cr_assert_eq(scenario_tally(peer)->releases[TALLY_DASH], 1);
     scenario_finish(world);
 }
+
+static void expect_no_more_edges_than_taps(sim_peer *viewer) {
+    const sim_peer *tapper = viewer->world->peers[0];
+    const tally_slot *shown =
+        tally_slot_of(pawl_client_state(viewer->client), pawl_client_slot(tapper->client, 0));
+    cr_assert_leq(shown->presses[TALLY_FIRE], tapper->tap_count);
+    cr_assert_leq(shown->releases[TALLY_FIRE], tapper->tap_count);
+}
+
+Test(presses, no_predicted_picture_repeats_an_own_or_another_players_edge) {
+    sim_world *world = scenario_world(1, 60, 16, 0);
+    const network_path path = {
+        .round_trip_ns = MILLISECONDS(150), .jitter_ns = MILLISECONDS(30), .loss_per_mille = 200};
+    sim_peer *tapper = scenario_peer(world, path);
+    sim_peer *other = scenario_peer(world, path);
+    world_run(world, SECONDS(3));
+    scenario_join(world);
+    tapper->after_frame = other->after_frame = expect_no_more_edges_than_taps;
+    tapper->tap_interval_ns = MILLISECONDS(500); /* longer than any guess */
+    tapper->taps_left = 20;
+    scenario_settle(world);
+    cr_assert_eq(scenario_tally(tapper)->presses[TALLY_FIRE], 20);
+    cr_assert_geq(peer_stats(other)->rollbacks, 20);
+    scenario_finish(world);
+}
