@@ -123,7 +123,9 @@ static uint64_t picture_tick(pawl_session *session, uint64_t confirmable) {
                                                 : pawl_max_u64(confirmable, timeline->shown_tick);
     }
     if (!clock->is_set) {
-        return timeline->shown_tick;
+        /* Only the newest record sets the clock, and it may not fit until older ones have run. */
+        const bool is_behind = session->downlink.whole_tick < session->downlink.newest_tick;
+        return pawl_max_u64(is_behind ? confirmable : 0, timeline->shown_tick);
     }
     if (!timeline->has_caught_up) {
         pawl_clock_settle(clock);

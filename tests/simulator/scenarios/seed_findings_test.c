@@ -68,3 +68,17 @@ Test(seed_findings, a_join_that_was_held_up_does_not_oust_the_connection_that_fo
     cr_assert_eq(peer_stats(peer)->resumes, 0);
     scenario_finish(world);
 }
+
+Test(seed_findings, a_joiner_with_more_records_to_fetch_than_it_can_hold_catches_up) {
+    sim_world *world = scenario_world(1, 60, 4, 0);
+    scenario_peer(world, slow);
+    world_run(world, SECONDS(2));
+    sim_peer *peer = scenario_peer(world, slow);
+    while (pawl_client_state(peer->client) == NULL) {
+        world_run(world, MILLISECONDS(1));
+    }
+    peer->stopped_until_ns = world->now_ns + SECONDS(11);
+    world_run(world, SECONDS(14));
+    cr_assert_eq(pawl_client_get_status(peer->client), PAWL_CLIENT_PLAYING);
+    scenario_finish(world);
+}
