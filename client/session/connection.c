@@ -1,6 +1,7 @@
 /* Opening, keeping and closing the session's connection. */
 #include "client/session/session.h"
 
+#include "common/base/integer.h"
 #include "proto/packet/entropy.h"
 
 #include <string.h>
@@ -31,6 +32,7 @@ void pawl_session_close(pawl_session *session, const pawl_error *error, int64_t 
         session->error = *error;
     }
     pawl_repair_report(session, NULL);
+    pawl_session_abandon_commands(session, "the session ended before the server had answered");
 }
 
 void pawl_session_say_goodbye(pawl_session *session, int64_t now_ns) {
@@ -79,13 +81,14 @@ void pawl_session_reconnect(pawl_session *session, int64_t now_ns) {
     }
 }
 
-static void send_join(pawl_session *session, int64_t now_ns) {
+void pawl_session_send_join(pawl_session *session, int64_t now_ns) {
+    pawl_session_list_content(session);
     session->join.has_state = session->timeline.has_state && !session->timeline.is_diverged;
     session->join.received_tick = session->downlink.whole_tick;
     pawl_buffer message = {0};
     pawl_join_write(&message, &session->join);
     if (pawl_channel_send_message(&session->channel, &message)) {
-        pawl_session_send(session, true, now_ns);
+        session->has_new_message = true;
     } else {
         pawl_session_close(session, &(pawl_error){PAWL_ERROR_MEMORY, "no memory to join"}, now_ns);
     }
@@ -104,7 +107,11 @@ static bool take_accept(pawl_session *session, const uint8_t *reply, int64_t now
     } else {
         pawl_channel_init(&session->channel, &keys, PAWL_MAX_SERVER_MESSAGE_BYTES, now_ns);
         session->phase = PAWL_SESSION_JOINING;
-        send_join(session, now_ns);
+        session->joining_chunks = 0;
+        pawl_session_send_join(session, now_ns);
+    }
+    if (session->phase == PAWL_SESSION_JOINING) {
+        pawl_session_send(session, true, now_ns);
     }
     pawl_secret_erase(&keys, sizeof keys);
     pawl_secret_erase(&session->ephemeral, sizeof session->ephemeral);
@@ -156,7 +163,18 @@ static bool is_silent(const pawl_session *session, int64_t now_ns) {
            now_ns - session->channel.last_sent_ns >= PAWL_SILENCE_NS;
 }
 
+/* Content may take far longer than the timeout, and is welcome as long as it keeps coming. */
+static void wait_for_content(pawl_session *session, int64_t now_ns) {
+    const uint64_t chunks = session->channel.receiver.next;
+    if (session->phase == PAWL_SESSION_JOINING && chunks > session->joining_chunks) {
+        session->joining_chunks = chunks;
+        session->give_up_ns =
+            pawl_max_i64(session->give_up_ns, now_ns + session->def.connect_timeout_ns);
+    }
+}
+
 void pawl_session_tend_connection(pawl_session *session, int64_t now_ns) {
+    wait_for_content(session, now_ns);
     if (session->phase == PAWL_SESSION_GOODBYE) {
         if (now_ns >= session->give_up_ns) {
             pawl_session_close(session, NULL, now_ns);

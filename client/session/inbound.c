@@ -54,8 +54,7 @@ static void on_frame(void *user, uint32_t type, pawl_fields *fields) {
 static bool resume(pawl_session *session, const pawl_welcome *welcome, int64_t now_ns) {
     pawl_uplink *uplink = session->uplink;
     const pawl_input_ack ack = {.through = welcome->input_through};
-    if (memcmp(welcome->header.id, session->join.match_id, sizeof welcome->header.id) != 0 ||
-        !pawl_uplink_acknowledge(uplink, &ack, &session->clock, now_ns)) {
+    if (!pawl_uplink_acknowledge(uplink, &ack, &session->clock, now_ns)) {
         return false;
     }
     pawl_downlink_expect(&session->downlink, welcome->tick);
@@ -84,10 +83,13 @@ static void read_welcome(inbound *packet, pawl_fields *fields) {
         return;
     }
     pawl_error error;
-    if (session->join.is_resume) {
+    if (session->join.is_resume &&
+        memcmp(welcome.header.id, session->join.match_id, sizeof welcome.header.id) == 0) {
         packet->is_resumed = resume(session, &welcome, packet->now_ns);
         pawl_fields_require(fields, packet->is_resumed);
-    } else if (pawl_session_prepare(session, &welcome, &error) != PAWL_OK) {
+    } else if ((session->join.is_resume
+                    ? pawl_session_restart(session, &welcome, &error)
+                    : pawl_session_prepare(session, &welcome, &error)) != PAWL_OK) {
         pawl_session_close(session, &error, packet->now_ns);
         return;
     }
@@ -109,11 +111,33 @@ static void read_state(pawl_session *session, pawl_fields *fields) {
     }
 }
 
+static void on_joining_message(inbound *packet, uint32_t type, pawl_fields *fields) {
+    pawl_session *session = packet->session;
+    if (type == PAWL_MESSAGE_WELCOME) {
+        read_welcome(packet, fields);
+    } else if (type == PAWL_MESSAGE_CONTENT) {
+        const pawl_content_message content = pawl_content_message_read(fields);
+        pawl_error error;
+        if (pawl_fields_ok(fields) &&
+            pawl_session_take_content(session, &content, &error) != PAWL_OK) {
+            pawl_session_close(session, &error, packet->now_ns);
+        }
+    } else if (type == PAWL_MESSAGE_JOIN_AGAIN) {
+        /* Else a server could keep a client joining for ever. */
+        pawl_fields_require(fields, pawl_content_count(session->def.content) +
+                                            pawl_content_count(session->received) >
+                                        session->join.content_count);
+        if (pawl_fields_ok(fields)) {
+            pawl_session_send_join(session, packet->now_ns);
+        }
+    }
+}
+
 static void on_message(void *user, uint32_t type, pawl_fields *fields) {
     inbound *packet = user;
     pawl_session *session = packet->session;
-    if (type == PAWL_MESSAGE_WELCOME && session->phase == PAWL_SESSION_JOINING) {
-        read_welcome(packet, fields);
+    if (session->phase == PAWL_SESSION_JOINING) {
+        on_joining_message(packet, type, fields);
     } else if (session->phase != PAWL_SESSION_MEMBER) {
         return;
     } else if (type == PAWL_MESSAGE_STATE) {
@@ -121,7 +145,7 @@ static void on_message(void *user, uint32_t type, pawl_fields *fields) {
     } else if (type == PAWL_MESSAGE_EXPIRED) {
         session->presses_expired = pawl_number_message_read(fields);
     } else if (type == PAWL_MESSAGE_END) {
-        session->end = pawl_end_read(fields);
+        pawl_end_read(fields, &session->end);
         session->knows_end = pawl_fields_ok(fields);
         pawl_downlink_expect(&session->downlink, session->end.tick);
     }

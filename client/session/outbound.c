@@ -73,7 +73,7 @@ static void queue_message(pawl_session *session, pawl_buffer *message) {
 }
 
 void pawl_session_send_desync(pawl_session *session) {
-    if (session->phase == PAWL_SESSION_MEMBER) {
+    if (session->phase == PAWL_SESSION_MEMBER && !session->is_restarting) {
         pawl_buffer message = {0};
         pawl_number_message_write(&message, PAWL_MESSAGE_DESYNC,
                                   pawl_sim_tick(session->timeline.confirmed));

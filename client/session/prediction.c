@@ -61,7 +61,7 @@ static pawl_result run_guesses(pawl_session *session, uint64_t through, uint64_t
     pawl_sim *sim = timeline->predicted;
     while (pawl_sim_tick(sim) < through) {
         const pawl_record record = guess_record(session);
-        pawl_timeline_before_step(timeline, sim, last_tick);
+        pawl_timeline_before_step(session, sim, record.step_ns, last_tick);
         const pawl_result result = pawl_sim_step(sim, &record, error);
         if (result != PAWL_OK) {
             return result;

@@ -43,8 +43,7 @@ static pawl_result load(pawl_sim *sim, const pawl_state_message *message, pawl_e
 static pawl_result repair(pawl_session *session, pawl_error *error) {
     pawl_timeline *timeline = &session->timeline;
     pawl_sim *right = NULL;
-    pawl_result result = pawl_sim_create(pawl_sim_game(timeline->confirmed),
-                                         pawl_sim_header(timeline->confirmed), &right, error);
+    pawl_result result = pawl_sim_clone(timeline->confirmed, &right, error);
     if (result == PAWL_OK) {
         result = load(right, &session->new_state, error);
     }
@@ -53,7 +52,7 @@ static pawl_result repair(pawl_session *session, pawl_error *error) {
         pawl_repair_report(session, is_same_tick ? pawl_sim_state(right) : NULL);
         pawl_sim_restore(timeline->confirmed, pawl_sim_state(right));
         timeline->is_diverged = false;
-        session->stats.repairs++;
+        session->stats.repairs += !session->is_restarting;
     }
     pawl_sim_destroy(right);
     return result;
@@ -66,7 +65,8 @@ static void start_from_confirmed(pawl_session *session) {
     timeline->has_state = true;
     timeline->has_caught_up = false;
     timeline->needs_rollback = false;
-    timeline->shown_tick = pawl_max_u64(timeline->shown_tick, tick);
+    timeline->shown_tick = session->is_restarting ? tick : pawl_max_u64(timeline->shown_tick, tick);
+    session->is_restarting = false;
     session->stats.confirmed_tick = tick;
     session->stats.confirmed_hash = session->new_state.hash;
     pawl_downlink_drop_through(&session->downlink, tick);
@@ -85,9 +85,9 @@ pawl_result pawl_repair_take_state(pawl_session *session, pawl_error *error) {
     const uint64_t tick = session->new_state.tick;
     const bool fits_records = tick + 1 >= session->downlink.ring.first_tick;
     pawl_result result = PAWL_OK;
-    if (timeline->is_diverged && !fits_records) {
+    if (timeline->is_diverged && !fits_records && !session->is_restarting) {
         pawl_session_send_desync(session); /* this one was on its way before the desync */
-    } else if (!fits_records && !timeline->has_state) {
+    } else if (!fits_records && (!timeline->has_state || session->is_restarting)) {
         result = pawl_fail(error, PAWL_ERROR_MALFORMED, "the server's state is before its welcome");
     } else if (timeline->is_diverged || !timeline->has_state ||
                tick > pawl_sim_tick(timeline->confirmed)) {

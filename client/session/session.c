@@ -8,8 +8,9 @@ static const int64_t leaving_ns = PAWL_SECOND_NS;
 
 void pawl_session_emit(pawl_session *session, pawl_client_event event) {
     const pawl_uplink *uplink = session->uplink;
-    event.slot =
-        uplink != NULL && uplink->player_count > 0 ? uplink->players[0].slot : PAWL_NO_SLOT;
+    event.slot = uplink != NULL && event.player < uplink->player_count
+                     ? uplink->players[event.player].slot
+                     : PAWL_NO_SLOT;
     if (session->def.on_event != NULL) {
         session->def.on_event(session->def.user, &event);
     }
@@ -99,9 +100,13 @@ static bool follow_own_players(pawl_session *session) {
             return false;
         }
         confirmed += player->press_count;
-        pawl_command_queue_drop_through(&own->commands, player->last_command_id);
+        pawl_session_settle_commands(session, i, player);
     }
-    session->stats.presses_confirmed = confirmed;
+    if (!session->has_control) {
+        /* A slot from a save has presses that this connection never made. */
+        session->presses_offset = session->stats.presses_confirmed - confirmed;
+    }
+    session->stats.presses_confirmed = confirmed + session->presses_offset;
     return true;
 }
 
@@ -143,12 +148,16 @@ static void go_on_leaving(pawl_session *session, int64_t now_ns) {
 }
 
 static void end_match(pawl_session *session, int64_t now_ns) {
+    pawl_session_abandon_commands(session, "the match has ended");
     pawl_session_emit(session,
                       (pawl_client_event){.kind = PAWL_CLIENT_MATCH_END,
                                           .tick = session->end.tick,
                                           .hash = session->stats.confirmed_hash,
                                           .state = pawl_sim_state(session->timeline.confirmed),
-                                          .reason = session->end.reason});
+                                          .reason = session->end.reason,
+                                          .result_count = session->end.result_count,
+                                          .results = session->end.results,
+                                          .text = session->end.text});
     if (session->timeline.events != NULL) {
         pawl_event_matcher_cancel_all(session->timeline.events);
         pawl_state_copy(session->timeline.previous, pawl_sim_state(session->timeline.confirmed));
@@ -180,7 +189,9 @@ static pawl_result advance(pawl_session *session, pawl_error *error) {
             follow_state(session); /* a game that is wrong on every tick has no other sound state */
         }
     }
-    return session->timeline.has_state ? pawl_timeline_advance(session, error) : PAWL_OK;
+    return session->timeline.has_state && !session->is_restarting
+               ? pawl_timeline_advance(session, error)
+               : PAWL_OK;
 }
 
 static void simulate(pawl_session *session, int64_t now_ns) {

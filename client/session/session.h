@@ -63,6 +63,8 @@ typedef struct pawl_session {
     pawl_hello hello;
     pawl_channel channel;
     pawl_unpacker unpacker;
+    pawl_content *received;  /* NULL until the server has sent some */
+    uint64_t joining_chunks; /* that had arrived when the wait for the welcome was last extended */
 
     /* From the first welcome on */
     pawl_uplink *uplink;
@@ -78,6 +80,8 @@ typedef struct pawl_session {
     pawl_buffer new_state_bytes;
     pawl_end_message end;
     uint64_t presses_expired; /* as the server counts them */
+    uint64_t presses_offset;  /* from the presses that the state counts to those of this client */
+    bool is_restarting;       /* the states are of a lost server, and wait for its successor's */
 
     pawl_client_stats stats;
 } pawl_session;
@@ -90,9 +94,36 @@ void pawl_session_free(pawl_session *session);
 
 pawl_result pawl_session_check_delay(int32_t delay_ticks, pawl_error *error);
 
+/* ---- welcome.c ---- */
+
 /* Makes all that depends on the match. */
 pawl_result pawl_session_prepare(pawl_session *session, const pawl_welcome *welcome,
                                  pawl_error *error);
+
+/* Starts again on a server that has resumed a save of the match. */
+pawl_result pawl_session_restart(pawl_session *session, const pawl_welcome *welcome,
+                                 pawl_error *error);
+
+/* ---- content.c ---- */
+
+/* Lists what the client has in its join. */
+void pawl_session_list_content(pawl_session *session);
+
+pawl_result pawl_session_take_content(pawl_session *session, const pawl_content_message *message,
+                                      pawl_error *error);
+
+pawl_result pawl_session_create_sim(const pawl_session *session, const pawl_game *game,
+                                    const pawl_match_header *header, pawl_sim **sim,
+                                    pawl_error *error);
+
+/* ---- commands.c ---- */
+
+/* Reports the own player's commands that the confirmed state has applied, and forgets them. */
+void pawl_session_settle_commands(pawl_session *session, uint32_t player,
+                                  const pawl_player *confirmed);
+
+/* Reports all that still wait as rejected, for the reason in `text`. */
+void pawl_session_abandon_commands(pawl_session *session, const char *text);
 
 /* ---- session.c ---- */
 
@@ -108,6 +139,8 @@ void pawl_session_emit(pawl_session *session, pawl_client_event event);
 /* ---- connection.c ---- */
 
 void pawl_session_connect(pawl_session *session, int64_t now_ns);
+
+void pawl_session_send_join(pawl_session *session, int64_t now_ns);
 
 /* Returns false if the datagram is no answer to the hello. */
 bool pawl_session_take_answer(pawl_session *session, pawl_bytes datagram, int64_t now_ns);
@@ -148,7 +181,8 @@ pawl_result pawl_timeline_advance(pawl_session *session, pawl_error *error);
 const pawl_sim *pawl_timeline_current(const pawl_timeline *timeline);
 
 /* Around each step of either sim. `last_tick` is where this update will stop. */
-void pawl_timeline_before_step(pawl_timeline *timeline, const pawl_sim *sim, uint64_t last_tick);
+void pawl_timeline_before_step(pawl_session *session, const pawl_sim *sim, int64_t step_ns,
+                               uint64_t last_tick);
 void pawl_timeline_after_step(pawl_session *session, const pawl_sim *sim, int64_t step_ns);
 
 /* ---- prediction.c ---- */

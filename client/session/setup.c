@@ -1,4 +1,4 @@
-/* Making a session from its definition, and its parts from the first welcome. */
+/* Making a session from its definition. */
 #include "client/session/session.h"
 
 #include "proto/packet/entropy.h"
@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* How far a late input may move an event before it counts as cancelled: as far as a server carries
- * a press by default, or a shot could be cancelled and then confirmed. */
-static const int64_t event_window_ns = 500 * PAWL_MILLISECOND_NS;
 static const int64_t longest_wait_ns = PAWL_SECOND_NS * 24 * 3600;
 
 static pawl_result offer_game(pawl_session *session, const pawl_game *game, pawl_error *error) {
@@ -23,6 +20,9 @@ static pawl_result offer_game(pawl_session *session, const pawl_game *game, pawl
         pawl_offered_game *offered = &join->games[join->game_count];
         snprintf(offered->name, sizeof offered->name, "%s", game->name);
         offered->version = game->version;
+        if (game->build_id != NULL && !session->def.accepts_any_build) {
+            snprintf(offered->build, sizeof offered->build, "%s", game->build_id);
+        }
         session->games[join->game_count++] = game;
     }
     return result;
@@ -66,6 +66,21 @@ static pawl_result copy_player(const pawl_player_def *def, pawl_joining_player *
                      error);
 }
 
+static pawl_result copy_settings(const pawl_client_def *def, pawl_join *join, pawl_error *error) {
+    if (def->setting_count > PAWL_MAX_SETTINGS) {
+        return pawl_fail(error, PAWL_ERROR_RANGE, "a room can be given at most %d settings",
+                         PAWL_MAX_SETTINGS);
+    }
+    pawl_result result = PAWL_OK;
+    for (; result == PAWL_OK && join->setting_count < def->setting_count; join->setting_count++) {
+        const pawl_setting *setting = &def->settings[join->setting_count];
+        join->settings[join->setting_count].value = setting->value;
+        result = copy_name("a setting's name", setting->name,
+                           join->settings[join->setting_count].name, error);
+    }
+    return result;
+}
+
 pawl_result pawl_session_check_delay(int32_t delay_ticks, pawl_error *error) {
     if (delay_ticks < PAWL_DELAY_AUTO || delay_ticks > PAWL_MAX_DELAY_TICKS) {
         return pawl_fail(error, PAWL_ERROR_RANGE, "the delay must be from 0 to %d ticks, or auto",
@@ -79,7 +94,7 @@ static pawl_result check_limits(const pawl_client_def *def, pawl_error *error) {
         return pawl_fail(error, PAWL_ERROR_RANGE, "a client can have at most %d players",
                          PAWL_MAX_LOCAL_PLAYERS);
     }
-    if (def->predict_ticks > PAWL_MAX_PREDICT_TICKS) {
+    if (def->predict_ticks > PAWL_MAX_PREDICT_TICKS && def->predict_ticks != PAWL_PREDICT_AUTO) {
         return pawl_fail(error, PAWL_ERROR_RANGE, "a client can predict at most %d ticks",
                          PAWL_MAX_PREDICT_TICKS);
     }
@@ -109,6 +124,9 @@ pawl_result pawl_session_init(pawl_session *session, const pawl_client_def *def,
                              error);
     }
     if (result == PAWL_OK) {
+        result = copy_settings(def, join, error);
+    }
+    if (result == PAWL_OK) {
         result = pawl_crypto_init(error);
     }
     if (result == PAWL_OK) {
@@ -128,6 +146,7 @@ void pawl_session_free(pawl_session *session) {
     pawl_timeline *timeline = &session->timeline;
     pawl_sim_destroy(timeline->confirmed);
     pawl_sim_destroy(timeline->predicted);
+    pawl_content_destroy(session->received);
     pawl_state_destroy(timeline->previous);
     pawl_viewer_destroy(timeline->viewer);
     free(timeline->events);
@@ -138,63 +157,4 @@ void pawl_session_free(pawl_session *session) {
     pawl_channel_free(&session->channel);
     pawl_unpacker_free(&session->unpacker);
     pawl_secret_erase(&session->ephemeral, sizeof session->ephemeral);
-}
-
-static const pawl_game *find_game(const pawl_session *session, const pawl_match_header *header) {
-    for (uint32_t i = 0; i < session->join.game_count; i++) {
-        const pawl_game *game = session->games[i];
-        if (strcmp(game->name, header->game) == 0 && game->version == header->game_version) {
-            return game;
-        }
-    }
-    return NULL;
-}
-
-static pawl_result prepare_view(pawl_timeline *timeline, pawl_error *error) {
-    const pawl_sim *sim = timeline->confirmed;
-    timeline->viewer = pawl_viewer_create(pawl_sim_game(sim));
-    timeline->events = calloc(1, sizeof *timeline->events);
-    if (timeline->viewer == NULL || timeline->events == NULL) {
-        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for the view");
-    }
-    if (timeline->predicted != NULL) {
-        timeline->events->window_ticks =
-            pawl_tick_at(pawl_sim_header(sim)->tick_rate, event_window_ns) + 1;
-    }
-    return pawl_state_create(pawl_sim_state(sim)->layout, false, &timeline->previous, error);
-}
-
-pawl_result pawl_session_prepare(pawl_session *session, const pawl_welcome *welcome,
-                                 pawl_error *error) {
-    const pawl_client_def *def = &session->def;
-    const pawl_match_header *header = &welcome->header;
-    const pawl_game *game = find_game(session, header);
-    if (game == NULL) {
-        return pawl_fail(error, PAWL_ERROR_GAME,
-                         "the client does not have the game '%s' version %u", header->game,
-                         header->game_version);
-    }
-    pawl_timeline *timeline = &session->timeline;
-    pawl_result result = pawl_sim_create(game, header, &timeline->confirmed, error);
-    if (result == PAWL_OK && def->predict_ticks > 0) {
-        result = pawl_sim_create(game, header, &timeline->predicted, error);
-    }
-    if (result == PAWL_OK && def->has_view) {
-        result = prepare_view(timeline, error);
-    }
-    if (result != PAWL_OK) {
-        return result;
-    }
-    session->clock = (pawl_clock){.rate = header->tick_rate,
-                                  .sends_input = def->player_count > 0,
-                                  .predict_ticks = def->predict_ticks,
-                                  .delay_ticks = def->delay_ticks};
-    session->uplink = pawl_uplink_create(game, welcome);
-    if (session->uplink == NULL ||
-        !pawl_downlink_init(&session->downlink, header->tick_rate, welcome->tick)) {
-        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for the match");
-    }
-    session->join.is_resume = true;
-    memcpy(session->join.match_id, header->id, sizeof header->id);
-    return PAWL_OK;
 }

@@ -15,7 +15,15 @@ const pawl_sim *pawl_timeline_current(const pawl_timeline *timeline) {
     return timeline->predicted != NULL ? timeline->predicted : timeline->confirmed;
 }
 
-void pawl_timeline_before_step(pawl_timeline *timeline, const pawl_sim *sim, uint64_t last_tick) {
+void pawl_timeline_before_step(pawl_session *session, const pawl_sim *sim, int64_t step_ns,
+                               uint64_t last_tick) {
+    pawl_timeline *timeline = &session->timeline;
+    if (pawl_sim_tick(sim) >= timeline->shown_tick) {
+        pawl_session_emit(session, (pawl_client_event){.kind = PAWL_CLIENT_BEFORE_STEP,
+                                                       .tick = pawl_sim_tick(sim) + 1,
+                                                       .step_ns = step_ns,
+                                                       .state = pawl_sim_state(sim)});
+    }
     if (timeline->previous != NULL && pawl_sim_tick(sim) + 1 == last_tick) {
         pawl_state_copy(timeline->previous, pawl_sim_state(sim));
     }
@@ -80,7 +88,7 @@ static pawl_result confirm_next(pawl_session *session, uint64_t last_tick, pawl_
     pawl_bytes bytes = pawl_record_ring_get(&session->downlink.ring, pawl_sim_tick(sim) + 1);
     pawl_result result = pawl_record_decode(&timeline->decoder, sim, &bytes, error);
     if (result == PAWL_OK) {
-        pawl_timeline_before_step(timeline, sim, last_tick);
+        pawl_timeline_before_step(session, sim, record->step_ns, last_tick);
         result = session->def.simulates ? pawl_sim_step(sim, record, error)
                                         : pawl_sim_follow(sim, record, error);
     }

@@ -1,6 +1,8 @@
 /* Telling plain text from bytes that could corrupt a log or a screen. */
 #include "common/base/text.h"
 
+#include <string.h>
+
 enum {
     LAST_CODE_POINT = 0x10FFFF,
     FIRST_SURROGATE = 0xD800,
@@ -51,6 +53,44 @@ bool pawl_text_is_plain(const char *text, size_t size) {
             return false;
         }
         at += length;
+    }
+    return true;
+}
+
+bool pawl_text_is_stored(const char *text, size_t capacity) {
+    size_t size = capacity;
+    while (size > 0 && text[size - 1] == '\0') {
+        size--;
+    }
+    return size < capacity && pawl_text_is_plain(text, size);
+}
+
+void pawl_text_store(char *target, size_t capacity, const char *text) {
+    memset(target, 0, capacity);
+    const size_t size = strlen(text);
+    for (size_t at = 0; at < size;) {
+        uint32_t code = 0;
+        const size_t length = decode((const uint8_t *)text + at, size - at, &code);
+        const bool is_plain = length > 0 && !is_control(code);
+        const size_t taken = is_plain ? length : 1;
+        if (at + taken >= capacity) {
+            return;
+        }
+        memcpy(target + at, is_plain ? text + at : "?", taken);
+        at += taken;
+    }
+}
+
+/* Not tolower, whose result depends on the locale. */
+static int lower(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+bool pawl_text_is_alike(const char *first, const char *second, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        if (lower(first[i]) != lower(second[i])) {
+            return false;
+        }
     }
     return true;
 }

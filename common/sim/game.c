@@ -1,6 +1,8 @@
 /* Checking and reading a game's table. */
 #include <pawl/game.h>
 
+#include "common/base/text.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,6 +19,17 @@ void pawl_step_emit(pawl_step_context *context, pawl_event event) {
     if (context->event_count < PAWL_MAX_EVENTS) {
         context->events[context->event_count++] = event;
     }
+}
+
+const pawl_content_item *pawl_setup_find_content(const pawl_setup *setup, const char *suffix) {
+    const size_t size = strlen(suffix);
+    for (uint32_t i = 0; i < setup->content_count; i++) {
+        const char *name = setup->content[i].name;
+        if (strlen(name) >= size && pawl_text_is_alike(name + strlen(name) - size, suffix, size)) {
+            return &setup->content[i];
+        }
+    }
+    return NULL;
 }
 
 uint32_t pawl_game_axes_of_kind(const pawl_game *game, pawl_axis_kind kind) {
@@ -133,6 +146,8 @@ pawl_result pawl_game_check(const pawl_game *game, pawl_error *error) {
                          "the game's table is too short: start it with PAWL_GAME_HEADER");
     }
     if (pawl_name_check("the game's name", game->name, error) == PAWL_OK &&
+        (game->build_id == NULL ||
+         pawl_name_check("the game's build id", game->build_id, error) == PAWL_OK) &&
         check_functions(game, error) && check_buttons(game, error) && check_axes(game, error) &&
         check_settings(game, error)) {
         return PAWL_OK;

@@ -27,7 +27,10 @@ void pawl_match_header_init(pawl_match_header *header, const pawl_game *game) {
         return; /* pawl_sim_create says why */
     }
     copy_name(header->game, game->name);
+    copy_name(header->build, game->build_id);
     header->game_version = game->version;
+    header->slot_count = game->slot_count > 0 ? game->slot_count : header->slot_count;
+    header->tick_rate = game->tick_rate.numerator > 0 ? game->tick_rate : header->tick_rate;
     header->setting_count = game->setting_count;
     for (uint32_t i = 0; i < game->setting_count; i++) {
         copy_name(header->settings[i].name, game->settings[i].name);
@@ -141,8 +144,32 @@ static pawl_result read_settings(const pawl_game *game, const pawl_match_header 
     return PAWL_OK;
 }
 
+static pawl_result read_content(const pawl_match_header *header, const pawl_bytes *content,
+                                pawl_setup *setup, pawl_error *error) {
+    if (header->content_count > PAWL_MAX_CONTENT) {
+        return pawl_fail(error, PAWL_ERROR_RANGE,
+                         "the match has %u pieces of content; the limit is %d",
+                         header->content_count, PAWL_MAX_CONTENT);
+    }
+    for (uint32_t i = 0; i < header->content_count; i++) {
+        const pawl_content_id *id = &header->content[i];
+        const pawl_result result = pawl_name_check("a content's name", id->name, error);
+        if (result != PAWL_OK) {
+            return result;
+        }
+        if (content == NULL || content[i].size != id->size_bytes) {
+            return pawl_fail(error, PAWL_ERROR_ARGUMENT, "the match's content '%s' is missing",
+                             id->name);
+        }
+        copy_name(setup->content[i].name, id->name);
+        setup->content[setup->content_count++].bytes = content[i];
+    }
+    return PAWL_OK;
+}
+
 pawl_result pawl_setup_from_header(const pawl_game *game, const pawl_match_header *header,
-                                   pawl_setup *setup, pawl_error *error) {
+                                   const pawl_bytes *content, pawl_setup *setup,
+                                   pawl_error *error) {
     *setup = (pawl_setup){.struct_size = sizeof *setup,
                           .slot_count = header->slot_count,
                           .tick_rate = header->tick_rate,
@@ -156,5 +183,21 @@ pawl_result pawl_setup_from_header(const pawl_game *game, const pawl_match_heade
                          PAWL_MAX_SLOTS, header->slot_count);
     }
     result = pawl_tick_rate_check(header->tick_rate, error);
-    return result == PAWL_OK ? read_settings(game, header, setup->settings, error) : result;
+    if (result == PAWL_OK) {
+        result = read_settings(game, header, setup->settings, error);
+    }
+    return result == PAWL_OK ? read_content(header, content, setup, error) : result;
+}
+
+bool pawl_header_has_same_setup(const pawl_match_header *first, const pawl_match_header *second) {
+    return strcmp(first->game, second->game) == 0 && first->game_version == second->game_version &&
+           first->slot_count == second->slot_count && first->seed == second->seed &&
+           first->tick_rate.numerator == second->tick_rate.numerator &&
+           first->tick_rate.denominator == second->tick_rate.denominator &&
+           first->setting_count == second->setting_count &&
+           first->content_count == second->content_count &&
+           memcmp(first->settings, second->settings, first->setting_count * sizeof(pawl_setting)) ==
+               0 &&
+           memcmp(first->content, second->content,
+                  first->content_count * sizeof(pawl_content_id)) == 0;
 }

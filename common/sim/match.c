@@ -1,6 +1,9 @@
 /* Describing, updating and checking the tick and the players in a state. */
 #include "common/sim/match.h"
 
+#include "common/base/text.h"
+#include "common/sim/outcome.h"
+
 #include <string.h>
 
 typedef struct match_item {
@@ -26,23 +29,25 @@ static const pawl_field player_fields[] = {
     PAWL_UNSIGNED(pawl_player, status),
     PAWL_UNSIGNED(pawl_player, press_count),
     PAWL_UNSIGNED(pawl_player, last_command_id),
+    PAWL_FIELD(pawl_player, rejected, PAWL_FIELD_UNSIGNED, PAWL_COMMAND_MEMORY / 32, 0, NULL),
 };
 static const pawl_type player_type = PAWL_TYPE(pawl_player, player_fields);
 
 static const pawl_player nobody = {0};
 
 void pawl_match_describe(pawl_layout *layout, uint32_t slot_count) {
+    pawl_outcome_describe(layout, slot_count);
     pawl_layout_add_fixed(layout, "match", &match_type);
     pawl_layout_add_array(layout, "players", &player_type, slot_count);
 }
 
 static match_item *match_of(const pawl_state *state) {
-    return state->arrays[state->layout->array_count - 2].items;
+    return state->arrays[state->layout->array_count - PAWL_MATCH_FROM_END].items;
 }
 
 /* Counted up to the highest occupied slot, so that spare slots cost a snapshot nothing. */
 static pawl_array *players_of(const pawl_state *state) {
-    return &state->arrays[state->layout->array_count - 1];
+    return &state->arrays[state->layout->array_count - PAWL_PLAYERS_FROM_END];
 }
 
 uint64_t pawl_state_tick(const pawl_state *state) {
@@ -52,6 +57,24 @@ uint64_t pawl_state_tick(const pawl_state *state) {
 const pawl_player *pawl_state_player(const pawl_state *state, uint32_t slot) {
     const pawl_array *players = players_of(state);
     return slot < players->count ? (const pawl_player *)players->items + slot : &nobody;
+}
+
+static void set_rejected(pawl_player *player, uint32_t command_id, bool is_rejected) {
+    uint32_t *word = &player->rejected[command_id % PAWL_COMMAND_MEMORY / 32];
+    const uint32_t bit = 1U << command_id % 32;
+    *word = is_rejected ? *word | bit : *word & ~bit;
+}
+
+bool pawl_player_was_rejected(const pawl_player *player, uint32_t command_id) {
+    return player->last_command_id - command_id < PAWL_COMMAND_MEMORY &&
+           (player->rejected[command_id % PAWL_COMMAND_MEMORY / 32] >> command_id % 32 & 1U) != 0;
+}
+
+void pawl_step_reject(pawl_step_context *context, const pawl_command *command) {
+    if (pawl_state_player(context->state, command->slot)->status != PAWL_PLAYER_ABSENT) {
+        set_rejected((pawl_player *)players_of(context->state)->items + command->slot, command->id,
+                     true);
+    }
 }
 
 bool pawl_input_is_declared(const pawl_input *input, const pawl_game *game) {
@@ -101,6 +124,9 @@ void pawl_match_apply(pawl_state *state, const pawl_record *record) {
     match_of(state)->tick = record->tick;
     for (uint32_t i = 0; i < record->roster_count; i++) {
         apply_change(array, &record->roster[i], record->tick);
+        if (record->roster[i].kind == PAWL_ROSTER_JOIN) {
+            pawl_outcome_forget(state, record->roster[i].slot);
+        }
     }
     while (array->count > 0 && players[array->count - 1].status == PAWL_PLAYER_ABSENT) {
         array->count--;
@@ -110,16 +136,10 @@ void pawl_match_apply(pawl_state *state, const pawl_record *record) {
         players[slot].press_count += count_bits(record->inputs[slot].pressed);
     }
     for (uint32_t i = 0; i < record->command_count; i++) {
-        players[record->commands[i].slot].last_command_id = record->commands[i].id;
+        const pawl_command *command = &record->commands[i];
+        players[command->slot].last_command_id = command->id;
+        set_rejected(&players[command->slot], command->id, false);
     }
-}
-
-static bool is_stored_name(const char name[PAWL_NAME_BYTES]) {
-    if (pawl_name_check("", name, NULL) != PAWL_OK) {
-        return false;
-    }
-    const size_t size = strlen(name);
-    return memcmp(name + size, nobody.name, PAWL_NAME_BYTES - size) == 0;
 }
 
 /* Returns what is wrong with the player, or NULL. */
@@ -134,7 +154,7 @@ static const char *find_fault(const pawl_player *player, const pawl_game *game, 
     if (player->join_tick == 0 || player->join_tick > tick) {
         return "was joined on a tick that has not run";
     }
-    if (!is_stored_name(player->name)) {
+    if (player->name[0] == '\0' || !pawl_text_is_stored(player->name, sizeof player->name)) {
         return "has a bad name";
     }
     if (!pawl_input_is_declared(input, game) ||

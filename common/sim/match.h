@@ -1,8 +1,16 @@
-/* Pawl's own part of a state: the tick and the players, which are always its last two arrays. */
+/* Pawl's own part of a state, which follows the game's arrays: here the tick and the players. */
 #ifndef PAWL_SIM_MATCH_H
 #define PAWL_SIM_MATCH_H
 
 #include <pawl/game.h>
+
+/* Where each of these arrays is, counted back from the number of arrays. */
+enum {
+    PAWL_PLAYERS_FROM_END = 1,
+    PAWL_MATCH_FROM_END,
+    PAWL_RESULTS_FROM_END,
+    PAWL_OUTCOME_FROM_END
+};
 
 void pawl_match_describe(pawl_layout *layout, uint32_t slot_count);
 

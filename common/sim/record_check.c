@@ -9,6 +9,7 @@
 /* The roster as the record's changes leave it. */
 typedef struct roster {
     const pawl_state *state;
+    bool takes_joins;
     uint8_t statuses[PAWL_MAX_SLOTS];
     bool has_joined[PAWL_MAX_SLOTS];
 } roster;
@@ -24,6 +25,20 @@ static bool fits(pawl_bytes bytes, size_t limit_bytes) {
 }
 
 /* Each find_ function returns what is wrong, or NULL. */
+static const char *find_server_command_fault(const pawl_record *record) {
+    if (record->server_command_count > PAWL_MAX_SERVER_COMMANDS) {
+        return "has too many commands of the server";
+    }
+    size_t budget_bytes = PAWL_MAX_COMMAND_BYTES;
+    for (uint32_t i = 0; i < record->server_command_count; i++) {
+        if (!fits(record->server_commands[i], budget_bytes)) {
+            return "has more bytes of commands than the server may";
+        }
+        budget_bytes -= record->server_commands[i].size;
+    }
+    return NULL;
+}
+
 static const char *find_outline_fault(const pawl_record *record, uint32_t slot_count) {
     if (record->slot_count != slot_count) {
         return "has another number of slots than the match";
@@ -38,10 +53,11 @@ static const char *find_outline_fault(const pawl_record *record, uint32_t slot_c
         return "has too many commands";
     }
     if (record->inputs == NULL || (record->roster_count > 0 && record->roster == NULL) ||
-        (record->command_count > 0 && record->commands == NULL)) {
+        (record->command_count > 0 && record->commands == NULL) ||
+        (record->server_command_count > 0 && record->server_commands == NULL)) {
         return "lacks a list that it counts";
     }
-    return NULL;
+    return find_server_command_fault(record);
 }
 
 static const char *find_join_fault(const pawl_roster_change *change, uint8_t status) {
@@ -86,6 +102,9 @@ static pawl_result check_roster(const pawl_record *record, roster *after, pawl_e
         const char *fault = change->slot < record->slot_count
                                 ? find_change_fault(change, after->statuses[change->slot])
                                 : "does not exist";
+        if (fault == NULL && change->kind == PAWL_ROSTER_JOIN && !after->takes_joins) {
+            fault = "is joined but the match is closed";
+        }
         if (fault != NULL) {
             return refuse(record, change->slot, fault, error);
         }
@@ -168,7 +187,8 @@ static pawl_result check_slots(const pawl_record *record, const roster *after,
 }
 
 pawl_result pawl_record_check(const pawl_record *record, const pawl_state *state,
-                              const pawl_game *game, uint32_t slot_count, pawl_error *error) {
+                              const pawl_game *game, uint32_t slot_count, bool takes_joins,
+                              pawl_error *error) {
     if (record->tick != pawl_state_tick(state) + 1) {
         return pawl_fail(error, PAWL_ERROR_MALFORMED,
                          "the record of tick %" PRIu64 " cannot follow tick %" PRIu64, record->tick,
@@ -179,7 +199,7 @@ pawl_result pawl_record_check(const pawl_record *record, const pawl_state *state
         return pawl_fail(error, PAWL_ERROR_MALFORMED, "the record of tick %" PRIu64 " %s",
                          record->tick, fault);
     }
-    roster after = {.state = state};
+    roster after = {.state = state, .takes_joins = takes_joins};
     const pawl_result result = check_roster(record, &after, error);
     return result == PAWL_OK ? check_slots(record, &after, game, error) : result;
 }

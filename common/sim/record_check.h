@@ -6,6 +6,7 @@
 
 /* Every refusal is PAWL_ERROR_MALFORMED. */
 pawl_result pawl_record_check(const pawl_record *record, const pawl_state *state,
-                              const pawl_game *game, uint32_t slot_count, pawl_error *error);
+                              const pawl_game *game, uint32_t slot_count, bool takes_joins,
+                              pawl_error *error);
 
 #endif

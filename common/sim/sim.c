@@ -3,6 +3,7 @@
 
 #include "common/sim/header.h"
 #include "common/sim/match.h"
+#include "common/sim/outcome.h"
 #include "common/sim/record_check.h"
 
 #include <stdlib.h>
@@ -39,13 +40,14 @@ static pawl_result make_first_state(pawl_sim *sim, pawl_error *error) {
                    "the game could not start the match", error);
 }
 
-pawl_result pawl_sim_create(const pawl_game *game, const pawl_match_header *header, pawl_sim **sim,
-                            pawl_error *error) {
+pawl_result pawl_sim_create_with_content(const pawl_game *game, const pawl_match_header *header,
+                                         const pawl_bytes *content, pawl_sim **sim,
+                                         pawl_error *error) {
     *sim = NULL;
     pawl_setup setup;
     pawl_result result = pawl_game_check(game, error);
     if (result == PAWL_OK) {
-        result = pawl_setup_from_header(game, header, &setup, error);
+        result = pawl_setup_from_header(game, header, content, &setup, error);
     }
     if (result != PAWL_OK) {
         return result;
@@ -66,6 +68,33 @@ pawl_result pawl_sim_create(const pawl_game *game, const pawl_match_header *head
     return PAWL_OK;
 }
 
+pawl_result pawl_sim_create(const pawl_game *game, const pawl_match_header *header, pawl_sim **sim,
+                            pawl_error *error) {
+    return pawl_sim_create_with_content(game, header, NULL, sim, error);
+}
+
+pawl_result pawl_sim_clone(const pawl_sim *original, pawl_sim **sim, pawl_error *error) {
+    *sim = malloc(sizeof **sim);
+    if (*sim == NULL) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a match");
+    }
+    **sim = *original;
+    (*sim)->state = NULL;
+    const pawl_result result =
+        pawl_state_create(original->state->layout, true, &(*sim)->state, error);
+    if (result != PAWL_OK) {
+        pawl_sim_destroy(*sim);
+        *sim = NULL;
+        return result;
+    }
+    pawl_sim_restore(*sim, original->state);
+    return PAWL_OK;
+}
+
+void pawl_sim_relabel(pawl_sim *sim, const pawl_match_header *header) {
+    sim->header = *header;
+}
+
 void pawl_sim_destroy(pawl_sim *sim) {
     if (sim != NULL) {
         pawl_state_destroy(sim->state);
@@ -73,9 +102,10 @@ void pawl_sim_destroy(pawl_sim *sim) {
     }
 }
 
-pawl_result pawl_sim_follow(pawl_sim *sim, const pawl_record *record, pawl_error *error) {
+static pawl_result apply(pawl_sim *sim, const pawl_record *record, bool takes_joins,
+                         pawl_error *error) {
     const pawl_result result =
-        pawl_record_check(record, sim->state, sim->game, sim->setup.slot_count, error);
+        pawl_record_check(record, sim->state, sim->game, sim->setup.slot_count, takes_joins, error);
     if (result == PAWL_OK) {
         pawl_match_apply(sim->state, record);
         sim->event_count = 0;
@@ -83,11 +113,19 @@ pawl_result pawl_sim_follow(pawl_sim *sim, const pawl_record *record, pawl_error
     return result;
 }
 
+/* The phase is the game's to change, so a sim that only follows cannot know it. */
+pawl_result pawl_sim_follow(pawl_sim *sim, const pawl_record *record, pawl_error *error) {
+    return apply(sim, record, true, error);
+}
+
 pawl_result pawl_sim_step(pawl_sim *sim, const pawl_record *record, pawl_error *error) {
-    const pawl_result result = pawl_sim_follow(sim, record, error);
-    if (result == PAWL_OK) {
-        pawl_step_context context = {
-            .struct_size = sizeof context, .events = sim->events, .setup = &sim->setup};
+    const bool is_open = pawl_state_phase(sim->state) == PAWL_MATCH_OPEN;
+    const pawl_result result = apply(sim, record, is_open, error);
+    if (result == PAWL_OK && !pawl_state_has_ended(sim->state)) {
+        pawl_step_context context = {.struct_size = sizeof context,
+                                     .events = sim->events,
+                                     .setup = &sim->setup,
+                                     .state = sim->state};
         sim->game->step(sim->state, record, &context);
         sim->event_count = context.event_count;
     }
@@ -99,6 +137,9 @@ static pawl_result load_checked(const pawl_sim *sim, pawl_state *trial, pawl_byt
     pawl_result result = pawl_state_load(trial, snapshot, error);
     if (result == PAWL_OK) {
         result = pawl_match_check(trial, sim->game, error);
+    }
+    if (result == PAWL_OK) {
+        result = pawl_outcome_check(trial, error);
     }
     if (result != PAWL_OK) {
         return result;

@@ -12,8 +12,9 @@ typedef struct kept_tick {
     pawl_input inputs[PAWL_MAX_SLOTS];
     pawl_roster_change roster[PAWL_MAX_ROSTER_CHANGES];
     pawl_command commands[PAWL_MAX_COMMANDS];
-    uint8_t
-        bytes[PAWL_MAX_ROSTER_CHANGES * PAWL_MAX_JOIN_DATA_BYTES + PAWL_MAX_RECORD_COMMAND_BYTES];
+    pawl_bytes server_commands[PAWL_MAX_SERVER_COMMANDS];
+    uint8_t bytes[PAWL_MAX_ROSTER_CHANGES * PAWL_MAX_JOIN_DATA_BYTES +
+                  PAWL_MAX_RECORD_COMMAND_BYTES + PAWL_MAX_COMMAND_BYTES];
 } kept_tick;
 
 struct pawl_synctest {
@@ -65,7 +66,11 @@ static void keep_record(kept_tick *kept, const pawl_record *record) {
         kept->commands[i] = record->commands[i];
         kept->commands[i].data = keep_bytes(record->commands[i].data, &next);
     }
+    for (uint32_t i = 0; i < record->server_command_count; i++) {
+        kept->server_commands[i] = keep_bytes(record->server_commands[i], &next);
+    }
     kept->record = *record;
+    kept->record.server_commands = kept->server_commands;
     kept->record.inputs = kept->inputs;
     kept->record.roster = kept->roster;
     kept->record.commands = kept->commands;
@@ -124,10 +129,12 @@ static void start(pawl_synctest *test) {
 }
 
 static pawl_result make_parts(pawl_synctest *test, const pawl_game *game,
-                              const pawl_match_header *header, pawl_error *error) {
-    pawl_result result = pawl_sim_create(game, header, &test->straight, error);
+                              const pawl_match_header *header, const pawl_bytes *content,
+                              pawl_error *error) {
+    pawl_result result =
+        pawl_sim_create_with_content(game, header, content, &test->straight, error);
     if (result == PAWL_OK) {
-        result = pawl_sim_create(game, header, &test->repeat, error);
+        result = pawl_sim_create_with_content(game, header, content, &test->repeat, error);
     }
     for (uint32_t i = 0; result == PAWL_OK && i <= test->rollback_ticks; i++) {
         result = pawl_state_create(pawl_sim_state(test->straight)->layout, false,
@@ -137,7 +144,8 @@ static pawl_result make_parts(pawl_synctest *test, const pawl_game *game,
 }
 
 pawl_result pawl_synctest_create(const pawl_game *game, const pawl_match_header *header,
-                                 uint32_t rollback_ticks, pawl_synctest **test, pawl_error *error) {
+                                 const pawl_bytes *content, uint32_t rollback_ticks,
+                                 pawl_synctest **test, pawl_error *error) {
     *test = NULL;
     if (rollback_ticks < 1 || rollback_ticks > PAWL_SYNCTEST_MAX_ROLLBACK_TICKS) {
         return pawl_fail(error, PAWL_ERROR_RANGE, "a sync test rolls back 1 to %d ticks, not %u",
@@ -148,7 +156,7 @@ pawl_result pawl_synctest_create(const pawl_game *game, const pawl_match_header 
         return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a sync test");
     }
     made->rollback_ticks = rollback_ticks;
-    const pawl_result result = make_parts(made, game, header, error);
+    const pawl_result result = make_parts(made, game, header, content, error);
     if (result != PAWL_OK) {
         pawl_synctest_destroy(made);
         return result;

@@ -1,9 +1,11 @@
 /* The messages that arrive once and in order. */
 #include "proto/message/messages.h"
 
+#include "common/base/text.h"
 #include "proto/codec/pack.h"
 #include "proto/message/frames.h"
 #include "proto/timeline/header_codec.h"
+#include "proto/timeline/result_codec.h"
 
 #include <string.h>
 
@@ -11,7 +13,7 @@ const char *pawl_end_reason_name(pawl_end_reason reason) {
     static const char *const names[] = {
         [PAWL_END_NONE] = "none",     [PAWL_END_TICK_LIMIT] = "ticks",
         [PAWL_END_EMPTY] = "empty",   [PAWL_END_SHUTDOWN] = "shutdown",
-        [PAWL_END_FAILED] = "failed",
+        [PAWL_END_FAILED] = "failed", [PAWL_END_FINISHED] = "finished",
     };
     return (uint32_t)reason < PAWL_COUNT(names) ? names[reason] : "unknown";
 }
@@ -49,14 +51,36 @@ static void read_resume(pawl_fields resume, pawl_join *join) {
     }
 }
 
+/* Either [] or [[hash, ...]], so that later fields keep their places. */
+static void write_held_content(pawl_buffer *buffer, const pawl_join *join) {
+    pawl_pack_array(buffer, join->needs_content ? 1 : 0);
+    if (join->needs_content) {
+        pawl_pack_array(buffer, join->content_count);
+        for (uint32_t i = 0; i < join->content_count; i++) {
+            pawl_pack_bytes(buffer, (pawl_bytes){join->content[i], PAWL_CONTENT_HASH_BYTES});
+        }
+    }
+}
+
+static void read_held_content(pawl_fields held, pawl_join *join) {
+    join->needs_content = pawl_fields_more(&held);
+    if (join->needs_content) {
+        for (pawl_fields list = read_list(&held, PAWL_MAX_HELD_CONTENT); pawl_fields_more(&list);) {
+            pawl_fields_exact_bytes(&list, join->content[join->content_count++],
+                                    PAWL_CONTENT_HASH_BYTES);
+        }
+    }
+}
+
 void pawl_join_write(pawl_buffer *buffer, const pawl_join *join) {
-    begin(buffer, PAWL_MESSAGE_JOIN, 5);
+    begin(buffer, PAWL_MESSAGE_JOIN, 7);
     pawl_pack_text(buffer, join->room);
     pawl_pack_array(buffer, join->game_count);
     for (uint32_t i = 0; i < join->game_count; i++) {
-        pawl_pack_array(buffer, 2);
+        pawl_pack_array(buffer, 3);
         pawl_pack_text(buffer, join->games[i].name);
         pawl_pack_unsigned(buffer, join->games[i].version);
+        pawl_pack_text(buffer, join->games[i].build);
     }
     pawl_pack_array(buffer, join->player_count);
     for (uint32_t i = 0; i < join->player_count; i++) {
@@ -66,6 +90,8 @@ void pawl_join_write(pawl_buffer *buffer, const pawl_join *join) {
     }
     pawl_pack_bytes(buffer, (pawl_bytes){join->ticket, sizeof join->ticket});
     write_resume(buffer, join);
+    pawl_settings_encode(buffer, join->settings, join->setting_count);
+    write_held_content(buffer, join);
 }
 
 static void read_joining_player(pawl_fields fields, pawl_joining_player *player) {
@@ -85,12 +111,21 @@ void pawl_join_read(pawl_fields *fields, pawl_join *join) {
         pawl_offered_game *game = &join->games[join->game_count++];
         pawl_fields_text(&item, game->name, sizeof game->name);
         game->version = pawl_fields_unsigned32(&item, UINT32_MAX);
+        if (pawl_fields_more(&item)) {
+            pawl_fields_text(&item, game->build, sizeof game->build);
+        }
     }
     for (pawl_fields list = read_list(fields, PAWL_MAX_LOCAL_PLAYERS); pawl_fields_more(&list);) {
         read_joining_player(pawl_fields_array(&list), &join->players[join->player_count++]);
     }
     pawl_fields_exact_bytes(fields, join->ticket, sizeof join->ticket);
     read_resume(pawl_fields_array(fields), join);
+    if (pawl_fields_more(fields)) {
+        join->setting_count = pawl_settings_decode(pawl_fields_array(fields), join->settings);
+    }
+    if (pawl_fields_more(fields)) {
+        read_held_content(pawl_fields_array(fields), join);
+    }
 }
 
 void pawl_welcome_write(pawl_buffer *buffer, const pawl_welcome *welcome) {
@@ -157,19 +192,37 @@ pawl_state_message pawl_state_message_read(pawl_fields *fields) {
     return state;
 }
 
-void pawl_end_write(pawl_buffer *buffer, const pawl_end_message *end) {
-    begin(buffer, PAWL_MESSAGE_END, 3);
-    pawl_pack_unsigned(buffer, end->tick);
-    pawl_pack_unsigned(buffer, end->hash);
-    pawl_pack_unsigned(buffer, end->reason);
+void pawl_end_write(pawl_buffer *buffer, const pawl_state *state, uint64_t hash,
+                    pawl_end_reason reason, const char *text) {
+    char plain[PAWL_MAX_MESSAGE_BYTES];
+    pawl_text_store(plain, sizeof plain, text != NULL ? text : pawl_state_end_text(state));
+    begin(buffer, PAWL_MESSAGE_END, 5);
+    pawl_pack_unsigned(buffer, pawl_state_tick(state));
+    pawl_pack_unsigned(buffer, hash);
+    pawl_pack_unsigned(buffer, reason);
+    pawl_pack_text(buffer, plain);
+    pawl_results_encode(buffer, state);
 }
 
-pawl_end_message pawl_end_read(pawl_fields *fields) {
-    pawl_end_message end;
-    end.tick = pawl_fields_unsigned(fields, PAWL_MAX_TICK);
-    end.hash = pawl_fields_unsigned(fields, UINT64_MAX);
-    end.reason = pawl_fields_unsigned32(fields, UINT8_MAX);
-    return end;
+void pawl_end_read(pawl_fields *fields, pawl_end_message *end) {
+    end->tick = pawl_fields_unsigned(fields, PAWL_MAX_TICK);
+    end->hash = pawl_fields_unsigned(fields, UINT64_MAX);
+    end->reason = pawl_fields_unsigned32(fields, UINT8_MAX);
+    pawl_fields_text(fields, end->text, sizeof end->text);
+    end->result_count = pawl_results_decode(pawl_fields_array(fields), end->results);
+}
+
+void pawl_content_message_write(pawl_buffer *buffer, const pawl_content_message *content) {
+    begin(buffer, PAWL_MESSAGE_CONTENT, 2);
+    pawl_pack_bytes(buffer, (pawl_bytes){content->hash, sizeof content->hash});
+    pawl_pack_bytes(buffer, content->compressed);
+}
+
+pawl_content_message pawl_content_message_read(pawl_fields *fields) {
+    pawl_content_message content = {0};
+    pawl_fields_exact_bytes(fields, content.hash, sizeof content.hash);
+    content.compressed = pawl_fields_bytes(fields, PAWL_MAX_SERVER_MESSAGE_BYTES);
+    return content;
 }
 
 void pawl_number_message_write(pawl_buffer *buffer, pawl_message_type type, uint64_t number) {

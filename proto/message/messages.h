@@ -7,9 +7,8 @@
 #include "proto/codec/buffer.h"
 #include "proto/codec/unpack.h"
 
+#include <pawl/game.h>
 #include <pawl/network.h>
-#include <pawl/record.h>
-#include <pawl/state.h>
 
 typedef enum pawl_message_type {
     /* From the client */
@@ -20,24 +19,28 @@ typedef enum pawl_message_type {
     PAWL_MESSAGE_WELCOME = 16,
     PAWL_MESSAGE_STATE,
     PAWL_MESSAGE_EXPIRED,
-    PAWL_MESSAGE_END
+    PAWL_MESSAGE_END,
+    PAWL_MESSAGE_CONTENT,
+    PAWL_MESSAGE_JOIN_AGAIN
 } pawl_message_type;
 
 enum {
     PAWL_TICKET_BYTES = 16,
     PAWL_MAX_OFFERED_GAMES = 64,
-    PAWL_MAX_CLIENT_MESSAGE_BYTES = 8192,                             /* above the largest join */
+    PAWL_MAX_HELD_CONTENT = 2 * PAWL_MAX_CONTENT, /* a client's own, and what it has received */
+    PAWL_MAX_CLIENT_MESSAGE_BYTES = 12288,        /* above the largest join */
     PAWL_MAX_SERVER_MESSAGE_BYTES = PAWL_MAX_STATE_BYTES + (2 << 20), /* one that won't compress */
 
     /* A player's commands that are sent and not yet in a record. A client keeps to both limits, and
      * the server removes one that does not. */
-    PAWL_MAX_PENDING_COMMANDS = 256,
+    PAWL_MAX_PENDING_COMMANDS = PAWL_COMMAND_MEMORY,
     PAWL_MAX_PENDING_COMMAND_BYTES = 16384
 };
 
 typedef struct pawl_offered_game {
     char name[PAWL_NAME_BYTES];
     uint32_t version;
+    char build[PAWL_NAME_BYTES]; /* empty if unknown, or if any will do */
 } pawl_offered_game;
 
 typedef struct pawl_joining_player {
@@ -53,6 +56,14 @@ typedef struct pawl_join {
     uint32_t player_count;
     pawl_joining_player players[PAWL_MAX_LOCAL_PLAYERS];
     uint8_t ticket[PAWL_TICKET_BYTES]; /* the client's secret, by which it gets its slots back */
+    uint32_t setting_count;
+    pawl_setting settings[PAWL_MAX_SETTINGS]; /* for the room, if this join opens it */
+
+    /* A client that lists its content is sent what it lacks in place of a welcome, and joins again.
+     * One that runs no game leaves the list out. */
+    bool needs_content;
+    uint32_t content_count;
+    uint8_t content[PAWL_MAX_HELD_CONTENT][PAWL_CONTENT_HASH_BYTES];
 
     bool is_resume; /* the rest is for a client that has been welcomed before */
     uint8_t match_id[PAWL_MATCH_ID_BYTES];
@@ -91,7 +102,15 @@ typedef struct pawl_end_message {
     uint64_t tick;
     uint64_t hash;
     uint32_t reason;
+    char text[PAWL_MAX_MESSAGE_BYTES];
+    uint32_t result_count;
+    pawl_player_result results[PAWL_MAX_SLOTS];
 } pawl_end_message;
+
+typedef struct pawl_content_message {
+    uint8_t hash[PAWL_CONTENT_HASH_BYTES];
+    pawl_bytes compressed;
+} pawl_content_message;
 
 void pawl_join_write(pawl_buffer *buffer, const pawl_join *join);
 void pawl_join_read(pawl_fields *fields, pawl_join *join);
@@ -105,10 +124,16 @@ pawl_command_message pawl_command_read(pawl_fields *fields);
 void pawl_state_message_write(pawl_buffer *buffer, const pawl_state_message *state);
 pawl_state_message pawl_state_message_read(pawl_fields *fields);
 
-void pawl_end_write(pawl_buffer *buffer, const pawl_end_message *end);
-pawl_end_message pawl_end_read(pawl_fields *fields);
+/* With the results in `state`. A `text` of NULL stands for the game's own. */
+void pawl_end_write(pawl_buffer *buffer, const pawl_state *state, uint64_t hash,
+                    pawl_end_reason reason, const char *text);
+void pawl_end_read(pawl_fields *fields, pawl_end_message *end);
 
-/* The tick of a desync, or the presses that have expired so far. */
+void pawl_content_message_write(pawl_buffer *buffer, const pawl_content_message *content);
+pawl_content_message pawl_content_message_read(pawl_fields *fields);
+
+/* The tick of a desync, the presses that have expired so far, or, for joining again, how many
+ * pieces of content were sent. */
 void pawl_number_message_write(pawl_buffer *buffer, pawl_message_type type, uint64_t number);
 uint64_t pawl_number_message_read(pawl_fields *fields);
 

@@ -13,4 +13,8 @@ void pawl_header_encode(pawl_buffer *buffer, const pawl_match_header *header);
 /* Reads that array's `fields`, and fails them on a value beyond the limits of <pawl/record.h>. */
 void pawl_header_decode(pawl_fields fields, pawl_match_header *header);
 
+/* A list of settings alone. Decoding returns their number. */
+void pawl_settings_encode(pawl_buffer *buffer, const pawl_setting *settings, uint32_t count);
+uint32_t pawl_settings_decode(pawl_fields list, pawl_setting settings[PAWL_MAX_SETTINGS]);
+
 #endif

@@ -1,4 +1,5 @@
-/* The MessagePack form of a tick record: [hash, inputs, roster, commands, step_ns]. */
+/* The MessagePack form of a tick record: [hash, inputs, roster, commands, step_ns, server
+ * commands]. */
 #include "proto/timeline/record_codec.h"
 
 #include "proto/codec/pack.h"
@@ -11,7 +12,8 @@ enum {
     INPUTS_FIELD,
     ROSTER_FIELD,
     COMMANDS_FIELD,
-    STEP_FIELD
+    STEP_FIELD,
+    SERVER_COMMANDS_FIELD
 };
 
 enum {
@@ -90,8 +92,18 @@ static void encode_commands(pawl_buffer *buffer, const pawl_record *record) {
     }
 }
 
+static void encode_server_commands(pawl_buffer *buffer, const pawl_record *record) {
+    pawl_pack_array(buffer, record->server_command_count);
+    for (uint32_t i = 0; i < record->server_command_count; i++) {
+        pawl_pack_bytes(buffer, record->server_commands[i]);
+    }
+}
+
 static uint32_t last_needed_field(const pawl_record *record, pawl_tick_rate rate,
                                   uint32_t input_integers) {
+    if (record->server_command_count > 0) {
+        return SERVER_COMMANDS_FIELD;
+    }
     if (record->step_ns != pawl_tick_step_ns(rate)) {
         return STEP_FIELD;
     }
@@ -130,6 +142,9 @@ void pawl_record_encode(pawl_buffer *buffer, const pawl_sim *before, const pawl_
     }
     if (last >= STEP_FIELD) {
         pawl_pack_signed(buffer, record->step_ns);
+    }
+    if (last >= SERVER_COMMANDS_FIELD) {
+        encode_server_commands(buffer, record);
     }
 }
 
@@ -191,12 +206,23 @@ static void decode_commands(pawl_record_decoder *decoder, pawl_fields list) {
     pawl_fields_require(&list, total_bytes <= PAWL_MAX_RECORD_COMMAND_BYTES);
 }
 
+static void decode_server_commands(pawl_record_decoder *decoder, pawl_fields list) {
+    pawl_fields_require(&list, list.left <= PAWL_MAX_SERVER_COMMANDS);
+    size_t budget_bytes = PAWL_MAX_COMMAND_BYTES;
+    while (pawl_fields_more(&list)) {
+        const pawl_bytes command = pawl_fields_bytes(&list, budget_bytes);
+        decoder->server_commands[decoder->record.server_command_count++] = command;
+        budget_bytes -= command.size;
+    }
+}
+
 static void decode_fields(pawl_record_decoder *decoder, const pawl_record_base *base,
                           pawl_fields fields) {
     decoder->record = (pawl_record){.tick = base->tick + 1,
                                     .inputs = decoder->inputs,
                                     .roster = decoder->roster,
                                     .commands = decoder->commands,
+                                    .server_commands = decoder->server_commands,
                                     .slot_count = base->header->slot_count};
     decoder->hash = pawl_fields_unsigned(&fields, UINT64_MAX);
     const pawl_fields inputs = optional_list(&fields); /* its bases depend on the roster */
@@ -205,6 +231,7 @@ static void decode_fields(pawl_record_decoder *decoder, const pawl_record_base *
     decoder->record.step_ns = pawl_fields_more(&fields)
                                   ? pawl_fields_signed(&fields, 0, INT64_MAX)
                                   : pawl_tick_step_ns(base->header->tick_rate);
+    decode_server_commands(decoder, optional_list(&fields));
     make_bases(&decoder->record, base->inputs, base->relative_axes, decoder->inputs);
     decode_inputs(decoder, inputs);
 }

@@ -22,6 +22,7 @@ typedef struct pawl_record_decoder {
     pawl_input inputs[PAWL_MAX_SLOTS];
     pawl_roster_change roster[PAWL_MAX_ROSTER_CHANGES];
     pawl_command commands[PAWL_MAX_COMMANDS];
+    pawl_bytes server_commands[PAWL_MAX_SERVER_COMMANDS];
 } pawl_record_decoder;
 
 void pawl_record_decoder_free(pawl_record_decoder *decoder);

@@ -37,8 +37,8 @@ void pawl_match_start(pawl_venue *venue, int64_t now_ns) {
 void pawl_match_tell_end(pawl_connection *member) {
     const pawl_venue *venue = member->venue;
     pawl_buffer message = {0};
-    pawl_end_write(&message, &(pawl_end_message){pawl_sim_tick(venue->room.sim), venue->room.hash,
-                                                 venue->end_reason});
+    pawl_end_write(&message, pawl_sim_state(venue->room.sim), venue->room.hash, venue->end_reason,
+                   NULL);
     pawl_channel_send_message(&member->channel, &message);
 }
 

@@ -5,6 +5,7 @@
 #ifndef PAWL_CLIENT_H
 #define PAWL_CLIENT_H
 
+#include <pawl/content.h>
 #include <pawl/diff.h>
 #include <pawl/network.h>
 #include <pawl/view.h>
@@ -14,8 +15,12 @@ PAWL_BEGIN_DECLARATIONS
 enum {
     PAWL_MAX_PREDICT_TICKS = 128, /* each frame may have to run them all again */
     PAWL_MAX_DELAY_TICKS = 128,
-    PAWL_DELAY_AUTO = -1
+    PAWL_DELAY_AUTO = -1,
+    PAWL_USUAL_PREDICT_TICKS = 20
 };
+
+/* PAWL_USUAL_PREDICT_TICKS, or 0 for a game that asks for lockstep. */
+#define PAWL_PREDICT_AUTO UINT32_MAX
 
 typedef struct pawl_client pawl_client;
 
@@ -36,13 +41,23 @@ typedef enum pawl_client_event_kind {
     PAWL_CLIENT_DESYNC,    /* `state` and `server_state` differ at `tick`; it is being repaired */
     PAWL_CLIENT_DROPPED,   /* the link is gone, and the client is trying again */
     PAWL_CLIENT_RESUMED,
-    PAWL_CLIENT_MATCH_END /* `tick`, `hash`, `reason` */
+    PAWL_CLIENT_MATCH_END,   /* `tick`, `hash`, `state`, `reason`, `text`, `results` */
+    PAWL_CLIENT_BEFORE_STEP, /* like PAWL_CLIENT_STEP, with the `state` before that `tick` */
+
+    /* Each command that was queued gets one of these two, in order; `player`, `command_id`. A
+     * rejection has a `text` if it is not the game's, but the match or the session ended first. */
+    PAWL_CLIENT_COMMAND_CONFIRMED,
+    PAWL_CLIENT_COMMAND_REJECTED,
+
+    /* The server is back with a save of the match, at `tick`. The picture will jump there, command
+     * ids go on from there, and PAWL_CLIENT_JOINED comes again. */
+    PAWL_CLIENT_RESTARTED
 } pawl_client_event_kind;
 
 /* What its kind does not name is zero. Pointers are good during the callback. */
 typedef struct pawl_client_event {
     uint32_t kind; /* a pawl_client_event_kind */
-    uint32_t slot; /* the first player's, or PAWL_NO_SLOT */
+    uint32_t slot; /* that of `player`, or PAWL_NO_SLOT */
     uint64_t tick;
     uint64_t hash;
     int64_t step_ns;
@@ -50,6 +65,11 @@ typedef struct pawl_client_event {
     const pawl_state *state;
     const pawl_state *server_state; /* NULL if the server no longer had that tick */
     uint32_t reason;                /* a pawl_end_reason */
+    uint32_t player;
+    uint32_t command_id;
+    uint32_t result_count;
+    const pawl_player_result *results;
+    const char *text;
 } pawl_client_event;
 
 typedef struct pawl_player_def {
@@ -78,10 +98,19 @@ typedef struct pawl_client_def {
     const char *room;          /* "main" */
     const uint8_t *server_key; /* PAWL_KEY_BYTES that the server must prove; NULL for any */
 
+    bool accepts_any_build; /* false: another build of the game than the server's is refused */
+
+    /* Content that need not be fetched; it must outlive the client. The server sends the rest. */
+    const pawl_content *content;
+
+    /* For the room, if this client opens it and the server allows them. */
+    const pawl_setting *settings;
+    uint32_t setting_count;
+
     uint32_t player_count; /* 1; 0 is a spectator */
     pawl_player_def players[PAWL_MAX_LOCAL_PLAYERS];
 
-    uint32_t predict_ticks; /* the most to run ahead of the server's records: 20; 0 is lockstep */
+    uint32_t predict_ticks; /* the most to run ahead: PAWL_PREDICT_AUTO; 0 is lockstep */
     int32_t delay_ticks;    /* the least from an input to its picture: 0; or PAWL_DELAY_AUTO */
     bool has_view;          /* true; false saves a copy of the state on each tick */
     bool simulates;         /* true; false only follows the roster, to make load cheaply */
@@ -140,8 +169,8 @@ static inline pawl_client_def pawl_client_default_def(void) {
     return def;
 }
 
-/* Copies what it needs from `def`, but for the games, which must outlive the client. It starts to
- * connect on the first update. */
+/* Copies what it needs from `def`, but for the games and content, which must outlive the client. It
+ * starts to connect on the first update. */
 pawl_result pawl_client_create(const pawl_client_def *def, pawl_client **client, pawl_error *error);
 
 /* Says goodbye once, if it has not left, and does not wait. */

@@ -10,7 +10,8 @@ PAWL_BEGIN_DECLARATIONS
 enum {
     PAWL_GAME_INTERFACE = 1,
     PAWL_MAX_EVENTS = 256, /* in one step; later ones are dropped, and never affect the state */
-    PAWL_EVENT_VALUES = 4
+    PAWL_EVENT_VALUES = 4,
+    PAWL_COMMAND_MEMORY = 256 /* a player's last commands, of which the state knows the outcome */
 };
 
 /* ---- What a game declares ---- */
@@ -43,6 +44,11 @@ typedef struct pawl_setting_def {
 
 /* ---- What a game is given ---- */
 
+typedef struct pawl_content_item {
+    char name[PAWL_NAME_BYTES];
+    pawl_bytes bytes; /* with no alignment and no final zero */
+} pawl_content_item;
+
 /* The same for a whole match, on every machine. */
 typedef struct pawl_setup {
     uint32_t struct_size;
@@ -50,7 +56,12 @@ typedef struct pawl_setup {
     pawl_tick_rate tick_rate;
     uint64_t seed;
     int64_t settings[PAWL_MAX_SETTINGS]; /* in the order of the game's table, and in range */
+    uint32_t content_count;
+    pawl_content_item content[PAWL_MAX_CONTENT]; /* from a peer or a file: check it in `init` */
 } pawl_setup;
+
+/* The first content whose name ends in `suffix`, in any letter case, or NULL. "" takes any. */
+const pawl_content_item *pawl_setup_find_content(const pawl_setup *setup, const char *suffix);
 
 typedef enum pawl_player_status {
     PAWL_PLAYER_ABSENT,
@@ -63,10 +74,11 @@ typedef struct pawl_player {
     uint64_t id;
     uint64_t join_tick;
     char name[PAWL_NAME_BYTES];
-    pawl_input input;         /* of the last tick */
-    uint32_t status;          /* a pawl_player_status */
-    uint32_t press_count;     /* since the join */
-    uint32_t last_command_id; /* 0 before the first */
+    pawl_input input;                            /* of the last tick */
+    uint32_t status;                             /* a pawl_player_status */
+    uint32_t press_count;                        /* since the join */
+    uint32_t last_command_id;                    /* 0 before the first */
+    uint32_t rejected[PAWL_COMMAND_MEMORY / 32]; /* see pawl_player_was_rejected */
 } pawl_player;
 
 /* The tick of a match's state. */
@@ -74,6 +86,27 @@ uint64_t pawl_state_tick(const pawl_state *state);
 
 /* The player in a slot of a match's state. Never NULL. */
 const pawl_player *pawl_state_player(const pawl_state *state, uint32_t slot);
+
+/* Whether the game rejected this one of the player's last PAWL_COMMAND_MEMORY commands. */
+bool pawl_player_was_rejected(const pawl_player *player, uint32_t command_id);
+
+typedef enum pawl_match_phase {
+    PAWL_MATCH_OPEN,
+    PAWL_MATCH_CLOSED, /* to new players; spectators and dropped players still get in */
+    PAWL_MATCH_FINISHED,
+    PAWL_MATCH_FAILED
+} pawl_match_phase;
+
+pawl_match_phase pawl_state_phase(const pawl_state *state);
+
+/* Whether the game has finished or failed the match. */
+bool pawl_state_has_ended(const pawl_state *state);
+
+/* What the game said when it ended the match. Never NULL. */
+const char *pawl_state_end_text(const pawl_state *state);
+
+/* The results that the game has set so far, by slot. */
+const pawl_player_result *pawl_state_results(const pawl_state *state, uint32_t *count);
 
 /* Something for the presentation, such as a shot or a hit. Prediction matches events by type and
  * key, so take the key from the cause (the slot and the shot's number), never from the tick. */
@@ -89,9 +122,29 @@ typedef struct pawl_step_context {
     uint32_t event_count;
     pawl_event *events; /* room for PAWL_MAX_EVENTS: use pawl_step_emit */
     const pawl_setup *setup;
+    pawl_state *state;
 } pawl_step_context;
 
 void pawl_step_emit(pawl_step_context *context, pawl_event event);
+
+/* The next calls write to Pawl's part of the state, so they roll back like everything else, and
+ * hosts act on them only once their tick is confirmed. After the match's end they do nothing. */
+
+/* Tells the sender that one of this record's commands had no effect. */
+void pawl_step_reject(pawl_step_context *context, const pawl_command *command);
+
+/* Closes the match to new players, or opens it again. */
+void pawl_step_set_open(pawl_step_context *context, bool is_open);
+
+/* Sets or replaces a slot's result. It outlasts the player's leaving, until the next one joins. */
+void pawl_step_set_result(pawl_step_context *context, uint32_t slot, uint32_t place, int64_t score);
+
+/* Makes this tick the match's last: the game is not stepped again. A player who has no result gets
+ * one with place 0. `text` may be NULL, and is cut to fit PAWL_END_TEXT_BYTES. */
+void pawl_step_finish(pawl_step_context *context, const char *text);
+
+/* The same, for a match that cannot go on. `text` says why. */
+void pawl_step_fail(pawl_step_context *context, const char *text);
 
 typedef struct pawl_bot_context {
     uint32_t struct_size;
@@ -112,13 +165,20 @@ typedef struct pawl_game_pose {
 } pawl_game_pose;
 
 typedef struct pawl_view pawl_view;           /* <pawl/view.h> */
+typedef struct pawl_pointer pawl_pointer;     /* <pawl/view.h> */
 typedef struct pawl_draw_list pawl_draw_list; /* <pawl/draw.h> */
+
+typedef enum pawl_game_flag {
+    PAWL_GAME_FIXED_TICKS = 1, /* it counts on equal steps, so substep sessions are refused */
+    PAWL_GAME_LOCKSTEP = 2     /* clients do not predict it unless they are told to */
+} pawl_game_flag;
 
 /* ---- The table ---- */
 
 typedef struct pawl_game {
     uint32_t interface_version; /* start the table with PAWL_GAME_HEADER */
     uint32_t struct_size;
+    const char *build_id; /* tells two builds of one version apart; NULL if unknown */
     const char *name;
     uint32_t version; /* raise it with every change that alters results */
 
@@ -155,9 +215,31 @@ typedef struct pawl_game {
     /* Describes one frame. `memory` is its own, for particles and the like, and starts as zeros. */
     void (*draw)(const pawl_view *view, void *memory, pawl_draw_list *list);
     uint32_t draw_memory_bytes;
+
+    /* Turns the mouse into input or commands for the first own player. It runs once a frame, before
+     * `draw` and with its memory. */
+    void (*point)(const pawl_view *view, void *memory, const pawl_pointer *pointer,
+                  pawl_controls controls);
+
+    /* Commands as text, for scripts and dumps. `bytes` has room for PAWL_MAX_COMMAND_BYTES. The
+     * second takes any bytes, and returns false if they are no command. */
+    pawl_result (*parse_command)(const char *text, uint8_t *bytes, uint32_t *size,
+                                 pawl_error *error);
+    bool (*format_command)(pawl_bytes command, char *text, size_t capacity);
+
+    uint32_t flags;           /* of pawl_game_flag */
+    uint32_t slot_count;      /* of a match, unless its host says otherwise; 0 for 16 */
+    pawl_tick_rate tick_rate; /* likewise; zeros for 60 */
 } pawl_game;
 
-#define PAWL_GAME_HEADER .interface_version = PAWL_GAME_INTERFACE, .struct_size = sizeof(pawl_game)
+/* CMake's pawl_add_game defines it as a hash of the game's sources and of Pawl's release. */
+#ifndef PAWL_BUILD_ID
+#define PAWL_BUILD_ID NULL
+#endif
+
+#define PAWL_GAME_HEADER                                                                           \
+    .interface_version = PAWL_GAME_INTERFACE, .struct_size = sizeof(pawl_game),                    \
+    .build_id = PAWL_BUILD_ID
 
 /* The one symbol that a game's shared object exports. */
 #define PAWL_GAME_SYMBOL "pawl_game_table"

@@ -8,7 +8,7 @@ PAWL_BEGIN_DECLARATIONS
 
 typedef struct pawl_sim pawl_sim;
 
-/* A header for `game` with 16 slots, 60 ticks a second, seed 0 and every setting at its default. */
+/* A header for `game` with seed 0, no content, and the game's defaults for all else. */
 void pawl_match_header_init(pawl_match_header *header, const pawl_game *game);
 
 /* Changes a setting that the game declares. */
@@ -18,10 +18,21 @@ pawl_result pawl_match_header_set(pawl_match_header *header, const pawl_game *ga
 /* Checks the game, and the header against it, and makes state 0. The game must outlive the sim. */
 pawl_result pawl_sim_create(const pawl_game *game, const pawl_match_header *header, pawl_sim **sim,
                             pawl_error *error);
+
+/* The same for a header that lists content. `content` has the bytes of each entry, which must
+ * outlive the sim. Their sizes are checked here, and their hashes by <pawl/content.h>. */
+pawl_result pawl_sim_create_with_content(const pawl_game *game, const pawl_match_header *header,
+                                         const pawl_bytes *content, pawl_sim **sim,
+                                         pawl_error *error);
+
+/* A second sim of the same match, in the same state and borrowing the same content. */
+pawl_result pawl_sim_clone(const pawl_sim *original, pawl_sim **sim, pawl_error *error);
+
 void pawl_sim_destroy(pawl_sim *sim);
 
 /* Runs the next tick. A record that does not fit the state (another tick, a join to a taken slot,
- * input from an empty one) is PAWL_ERROR_MALFORMED and changes nothing. Allocates nothing. */
+ * input from an empty one, a join to a closed match) is PAWL_ERROR_MALFORMED and changes nothing.
+ * After the match's end only the tick and the players go on. Allocates nothing. */
 pawl_result pawl_sim_step(pawl_sim *sim, const pawl_record *record, pawl_error *error);
 
 /* Like pawl_sim_step, but updates only the tick and the players, and leaves the game standing. For

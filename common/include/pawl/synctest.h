@@ -28,9 +28,11 @@ typedef struct pawl_synctest_report {
     pawl_difference differences[PAWL_SYNCTEST_MAX_DIFFERENCES];
 } pawl_synctest_report;
 
-/* Starts at state 0. Each tick runs `rollback_ticks` + 2 times. The game must outlive the test. */
+/* Starts at state 0. Each tick runs `rollback_ticks` + 2 times. `content` is as for
+ * pawl_sim_create_with_content, or NULL. It and the game must outlive the test. */
 pawl_result pawl_synctest_create(const pawl_game *game, const pawl_match_header *header,
-                                 uint32_t rollback_ticks, pawl_synctest **test, pawl_error *error);
+                                 const pawl_bytes *content, uint32_t rollback_ticks,
+                                 pawl_synctest **test, pawl_error *error);
 void pawl_synctest_destroy(pawl_synctest *test);
 
 /* Starts afresh from a snapshot, as pawl_sim_load does. */

@@ -43,6 +43,22 @@ struct pawl_view {
     float overstep; /* from `previous` (0) to `current` (1) */
 };
 
+typedef enum pawl_pointer_button {
+    PAWL_POINTER_LEFT = 1,
+    PAWL_POINTER_RIGHT = 2,
+    PAWL_POINTER_MIDDLE = 4
+} pawl_pointer_button;
+
+/* The mouse, with its edges since the frame before. */
+struct pawl_pointer {
+    float x; /* in the world, by the last frame's camera */
+    float y;
+    float wheel;   /* notches away from the player */
+    uint32_t held; /* of pawl_pointer_button, as are the next two */
+    uint32_t pressed;
+    uint32_t released;
+};
+
 /* The pose with this key, or NULL. */
 const pawl_view_pose *pawl_view_find_pose(const pawl_view *view, uint32_t key);
 

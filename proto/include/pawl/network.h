@@ -53,7 +53,8 @@ typedef enum pawl_end_reason {
     PAWL_END_TICK_LIMIT, /* "ticks" */
     PAWL_END_EMPTY,      /* "empty": the last player has left */
     PAWL_END_SHUTDOWN,   /* "shutdown" */
-    PAWL_END_FAILED      /* "failed" */
+    PAWL_END_FAILED,     /* "failed" */
+    PAWL_END_FINISHED    /* "finished": the game has ended it */
 } pawl_end_reason;
 
 const char *pawl_end_reason_name(pawl_end_reason reason);

@@ -45,7 +45,7 @@ Test(arena_state, a_bot_match_with_comings_and_goings_passes_the_sync_test) {
     pawl_synctest *test = NULL;
     pawl_error error = {0};
     pawl_result result =
-        pawl_synctest_create(&pawl_arena_game, pawl_sim_header(game->sim), 3, &test, &error);
+        pawl_synctest_create(&pawl_arena_game, pawl_sim_header(game->sim), NULL, 3, &test, &error);
     pawl_random random = pawl_random_seed(1, 0);
     for (uint32_t tick = 1; tick <= 900 && result == PAWL_OK; tick++) {
         if (tick > 450 && tick % 10 == 0) {

@@ -194,7 +194,7 @@ Test(pile, every_bot_scores_the_paddles_turn_and_no_piece_escapes) {
 
 Test(pile, a_match_between_bots_passes_the_sync_test) {
     start(30, 2);
-    cr_assert_eq(pawl_synctest_create(&pawl_pile_game, &header, 2, &synctest, NULL), PAWL_OK);
+    cr_assert_eq(pawl_synctest_create(&pawl_pile_game, &header, NULL, 2, &synctest, NULL), PAWL_OK);
     play_bots(300);
 }
 

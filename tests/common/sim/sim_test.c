@@ -34,7 +34,8 @@ Test(sim, a_record_reaches_the_players_and_the_game) {
     const pawl_event *events = pawl_sim_events(sim, &count);
     cr_assert(count == 1 && events[0].key == UINT64_C(0x200000001) && events[0].slot == 2);
     run(sim, &next);
-    const pawl_player expected = {102, 1, "Ada", {FIRE, 0, 0, {100}}, PAWL_PLAYER_PRESENT, 2, 2};
+    const pawl_player expected = {102, 1, "Ada", {FIRE, 0, 0, {100}}, PAWL_PLAYER_PRESENT,
+                                  2,   2, {0}};
     const tally_slot *tally = tally_slot_of(pawl_sim_state(sim), 2);
     cr_assert_arr_eq(player_of(sim, 2), &expected, sizeof expected);
     cr_assert(tally->position == 200 && tally->wheel == -3 && tally->command_count == 2);
@@ -72,7 +73,8 @@ Test(sim, a_player_who_takes_over_a_slot_within_a_tick_inherits_nothing) {
     next.inputs[2] = (pawl_input){.held = FIRE, .pressed = FIRE};
     draft_command(&next, 2, 1, 1);
     run(sim, &next);
-    const pawl_player expected = {102, 2, "Ada", {FIRE, FIRE, 0, {0}}, PAWL_PLAYER_PRESENT, 1, 1};
+    const pawl_player expected = {102, 2, "Ada", {FIRE, FIRE, 0, {0}}, PAWL_PLAYER_PRESENT,
+                                  1,   1, {0}};
     cr_assert_arr_eq(player_of(sim, 2), &expected, sizeof expected);
     pawl_sim_destroy(sim);
 }
@@ -90,7 +92,7 @@ Test(sim, spare_slots_cost_a_snapshot_nothing) {
         draft_change(&next, PAWL_ROSTER_JOIN, 0);
         run(sim, &next);
         cr_assert_eq(pawl_state_snapshot_size(pawl_sim_state(sim)),
-                     5 * 4 + sizeof(tally_world) + sizeof(tally_slot) + 8 + sizeof(pawl_player));
+                     7 * 4 + sizeof(tally_world) + sizeof(tally_slot) + 8 + sizeof(pawl_player));
         hashes[i] = hash_of(sim);
         pawl_sim_destroy(sim);
     }

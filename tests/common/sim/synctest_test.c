@@ -13,7 +13,7 @@ static pawl_synctest *make_test(const pawl_game *game, uint32_t rollback_ticks) 
     pawl_match_header header;
     pawl_match_header_init(&header, game);
     pawl_synctest *test = NULL;
-    cr_assert_eq(pawl_synctest_create(game, &header, rollback_ticks, &test, NULL), PAWL_OK);
+    cr_assert_eq(pawl_synctest_create(game, &header, NULL, rollback_ticks, &test, NULL), PAWL_OK);
     return test;
 }
 
@@ -221,9 +221,11 @@ Test(synctest, refuses_a_depth_beyond_its_limits_and_a_wrong_header) {
     pawl_match_header header;
     pawl_match_header_init(&header, &tally_game);
     pawl_synctest *test = NULL;
-    cr_assert_eq(pawl_synctest_create(&tally_game, &header, 0, &test, NULL), PAWL_ERROR_RANGE);
-    cr_assert_eq(pawl_synctest_create(&tally_game, &header, 65, &test, NULL), PAWL_ERROR_RANGE);
+    cr_assert_eq(pawl_synctest_create(&tally_game, &header, NULL, 0, &test, NULL),
+                 PAWL_ERROR_RANGE);
+    cr_assert_eq(pawl_synctest_create(&tally_game, &header, NULL, 65, &test, NULL),
+                 PAWL_ERROR_RANGE);
     header.game_version++;
-    cr_assert_eq(pawl_synctest_create(&tally_game, &header, 1, &test, NULL), PAWL_ERROR_GAME);
+    cr_assert_eq(pawl_synctest_create(&tally_game, &header, NULL, 1, &test, NULL), PAWL_ERROR_GAME);
     pawl_synctest_destroy(test);
 }

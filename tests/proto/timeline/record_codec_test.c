@@ -129,7 +129,7 @@ Test(record_codec, takes_lists_up_to_their_limits_and_no_further) {
 }
 
 Test(record_codec, ignores_fields_from_a_later_release) {
-    pawl_bytes bytes = BYTES("\x96\x07\x90\x90\x90\x05\x81\xa1k\xc0\x91\x08");
+    pawl_bytes bytes = BYTES("\x97\x07\x90\x90\x90\x05\x90\x81\xa1k\xc0\x91\x08");
     cr_assert_eq(pawl_record_decode(&decoder, match.sim, &bytes, NULL), PAWL_OK);
     cr_assert(decoder.hash == 7 && decoder.record.step_ns == 5 && bytes.size == 2);
 }

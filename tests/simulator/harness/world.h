@@ -71,7 +71,7 @@ struct sim_peer {
     int64_t joined_ns; /* 0 until then */
     uint64_t confirmed_tick;
     double picture_tick;
-    uint32_t event_counts[PAWL_CLIENT_MATCH_END + 1];
+    uint32_t event_counts[PAWL_CLIENT_RESTARTED + 1];
     uint64_t tap_count; /* that it has made, for each own player */
     uint64_t command_counts[PAWL_MAX_LOCAL_PLAYERS];
     uint64_t command_mixes[PAWL_MAX_LOCAL_PLAYERS]; /* as tally_slot's */

@@ -1,0 +1,32 @@
+/* A save is one tick of a replay, with all that a server or a local session needs to go on. */
+#ifndef PAWL_SAVE_H
+#define PAWL_SAVE_H
+
+#include <pawl/content.h>
+#include <pawl/replay.h>
+
+PAWL_BEGIN_DECLARATIONS
+
+#define PAWL_LAST_TICK UINT64_MAX
+
+/* Plain data, so a program may also fill one in from a sim of its own. */
+typedef struct pawl_save {
+    pawl_match_header header;    /* of the match that was saved */
+    const pawl_content *content; /* all that the header lists; may be NULL if that is nothing */
+    pawl_bytes snapshot;
+    uint64_t tick;
+    uint64_t hash;
+} pawl_save;
+
+/* Makes the state of `tick`, and checks it against the recorded hash. PAWL_LAST_TICK is the last
+ * whole one, also of a file that is cut or damaged. The reader must be fresh, and may be closed
+ * afterwards. A match that its game has ended by then is refused. */
+pawl_result pawl_save_create(pawl_replay_reader *reader, const pawl_game *game, uint64_t tick,
+                             pawl_save **save, pawl_error *error);
+
+/* For a save that pawl_save_create made. */
+void pawl_save_destroy(pawl_save *save);
+
+PAWL_END_DECLARATIONS
+
+#endif
