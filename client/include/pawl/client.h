@@ -23,6 +23,7 @@ enum {
 #define PAWL_PREDICT_AUTO UINT32_MAX
 
 typedef struct pawl_client pawl_client;
+typedef struct pawl_local_def pawl_local_def; /* <pawl/local.h> */
 
 typedef enum pawl_client_status {
     PAWL_CLIENT_CONNECTING,
@@ -51,7 +52,10 @@ typedef enum pawl_client_event_kind {
 
     /* The server is back with a save of the match, at `tick`. The picture will jump there, command
      * ids go on from there, and PAWL_CLIENT_JOINED comes again. */
-    PAWL_CLIENT_RESTARTED
+    PAWL_CLIENT_RESTARTED,
+
+    /* A local session goes on without its recording; `tick`, `text`. */
+    PAWL_CLIENT_RECORDING_FAILED
 } pawl_client_event_kind;
 
 /* What its kind does not name is zero. Pointers are good during the callback. */
@@ -126,6 +130,13 @@ typedef struct pawl_client_def {
     void *user;
     void (*on_event)(void *user, const pawl_client_event *event);
     void (*send)(void *user, pawl_bytes datagram);
+
+    /* Instead of `address` or `send`: a match without a server. */
+    const pawl_local_def *local;
+
+    uint32_t timestep;   /* a pawl_timestep_kind: fixed; substep needs `local` */
+    uint32_t max_steps;  /* of one frame in substep: 8 */
+    int64_t max_step_ns; /* in substep: 0, which is the match's tick */
 } pawl_client_def;
 
 typedef struct pawl_client_stats {
