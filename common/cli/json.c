@@ -98,6 +98,19 @@ cJSON *pawl_json_add_array(cJSON *parent, const char *key) {
     return add(parent, key, cJSON_CreateArray());
 }
 
+void pawl_json_add_results(cJSON *parent, const char *key, const pawl_player_result *results,
+                           uint32_t count) {
+    cJSON *list = pawl_json_add_array(parent, key);
+    for (uint32_t i = 0; i < count; i++) {
+        cJSON *item = pawl_json_add_object(list, NULL);
+        pawl_json_add_u64(item, "slot", results[i].slot);
+        pawl_json_add_hash(item, "id", results[i].id);
+        pawl_json_add_string(item, "name", results[i].name);
+        pawl_json_add_u64(item, "place", results[i].place);
+        pawl_json_add_i64(item, "score", results[i].score);
+    }
+}
+
 bool pawl_json_write(FILE *stream, cJSON *line) {
     char *text = cJSON_PrintUnformatted(line);
     bool is_written = text != NULL && fprintf(stream, "%s\n", text) > 0 && fflush(stream) == 0;

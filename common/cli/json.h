@@ -5,7 +5,7 @@
 #ifndef PAWL_CLI_JSON_H
 #define PAWL_CLI_JSON_H
 
-#include <pawl/base.h>
+#include <pawl/record.h>
 
 #include <cJSON.h>
 #include <stdio.h>
@@ -33,6 +33,10 @@ void pawl_json_add_string(cJSON *parent, const char *key, const char *text);
 /* These return the new, empty child. */
 cJSON *pawl_json_add_object(cJSON *parent, const char *key);
 cJSON *pawl_json_add_array(cJSON *parent, const char *key);
+
+/* A list of {slot, id, name, place, score}. An id is written like a hash. */
+void pawl_json_add_results(cJSON *parent, const char *key, const pawl_player_result *results,
+                           uint32_t count);
 
 /* Writes one line, flushes it, and frees `line`. Returns false if the line did not get out. */
 bool pawl_json_write(FILE *stream, cJSON *line);

@@ -18,10 +18,11 @@ static pawl_result parse_seed(const char *text, void *target, pawl_error *error)
 void pawl_match_options_add(pawl_options *options, pawl_match_options *match) {
     *match = (pawl_match_options){0};
     const pawl_option rows[] = {
-        pawl_option_custom("tick-rate", "R", parse_tick_rate, &match->tick_rate,
-                           "Ticks a second, from 1 to 1000: 60 (default), 59.94, 60000/1001"),
+        pawl_option_custom(
+            "tick-rate", "R", parse_tick_rate, &match->tick_rate,
+            "Ticks a second, from 1 to 1000: 60, 59.94, 60000/1001 (default: the game's)"),
         pawl_option_u32("players", "N", &match->slot_count, 1, PAWL_MAX_SLOTS,
-                        "Slots in a match, at most 256 (default: 16)"),
+                        "Slots in a match, at most 256 (default: the game's, or 16)"),
         pawl_option_custom("seed", "N", parse_seed, match, "The seed of the match"),
         pawl_option_list("set", "KEY=VALUE", &match->settings,
                          "A setting that the game declares; may be repeated"),
@@ -86,4 +87,19 @@ pawl_result pawl_match_options_header(const pawl_match_options *match, const paw
         result = apply_setting(match->settings.items[i], game, header, error);
     }
     return result;
+}
+
+bool pawl_setting_lookup(const pawl_match_header *header, const pawl_game *game, const char *name,
+                         int64_t *value) {
+    const pawl_setting_def *setting = find_setting(game, name, strlen(name));
+    if (setting == NULL) {
+        return false;
+    }
+    *value = setting->default_value;
+    for (uint32_t i = 0; i < header->setting_count; i++) {
+        if (strcmp(header->settings[i].name, name) == 0) {
+            *value = header->settings[i].value;
+        }
+    }
+    return true;
 }

@@ -21,4 +21,8 @@ void pawl_match_options_add(pawl_options *options, pawl_match_options *match);
 pawl_result pawl_match_options_header(const pawl_match_options *match, const pawl_game *game,
                                       pawl_match_header *header, pawl_error *error);
 
+/* A setting's value in a match, which may be the game's default. False if the game has no such. */
+bool pawl_setting_lookup(const pawl_match_header *header, const pawl_game *game, const char *name,
+                         int64_t *value);
+
 #endif
