@@ -41,6 +41,10 @@ uint64_t tally_mix_bytes(uint64_t mix, pawl_bytes bytes) {
     return mix;
 }
 
+bool tally_rejects(pawl_bytes command) {
+    return command.size > 0 && command.data[0] >= 0xC0;
+}
+
 uint64_t tally_shot_key(uint32_t slot, uint32_t shot_number) {
     return (uint64_t)slot << 32 | shot_number;
 }
@@ -67,6 +71,9 @@ static pawl_result init(pawl_state *state, const pawl_setup *setup, pawl_error *
     tally_world *world = state->arrays[TALLY_WORLD_ARRAY].items;
     pawl_array *ballast = &state->arrays[TALLY_BALLAST_ARRAY];
     world->mix = fold(0, setup->seed);
+    for (uint32_t i = 0; i < setup->content_count; i++) {
+        world->mix = tally_mix_bytes(world->mix, setup->content[i].bytes);
+    }
     for (uint64_t item = 0; item < ballast->capacity; item++) {
         uint64_t *words = pawl_array_push(ballast);
         for (uint32_t i = 0; i < BALLAST_WORDS; i++) {
@@ -122,6 +129,32 @@ static uint64_t fold_input(uint64_t mix, const pawl_input *input) {
     return mix;
 }
 
+static bool says(pawl_bytes command, const char *word) {
+    return command.size == strlen(word) && memcmp(command.data, word, command.size) == 0;
+}
+
+static void obey(pawl_state *state, pawl_bytes command, pawl_step_context *context) {
+    if (says(command, "close") || says(command, "open")) {
+        pawl_step_set_open(context, says(command, "open"));
+    } else if (says(command, "finish") || says(command, "fail")) {
+        for (uint32_t slot = 0, place = 1; slot < context->setup->slot_count; slot++) {
+            if (pawl_state_player(state, slot)->status != PAWL_PLAYER_ABSENT) {
+                pawl_step_set_result(context, slot, place++,
+                                     tally_slot_of(state, slot)->presses[TALLY_FIRE]);
+            }
+        }
+        (says(command, "finish") ? pawl_step_finish : pawl_step_fail)(context, "as ordered");
+    }
+}
+
+static uint64_t fold_content(uint64_t mix, const pawl_setup *setup, uint64_t tick) {
+    for (uint32_t i = 0; i < setup->content_count; i++) {
+        const pawl_bytes bytes = setup->content[i].bytes;
+        mix = bytes.size > 0 ? fold(mix, bytes.data[tick % bytes.size]) : mix;
+    }
+    return mix;
+}
+
 static void step(pawl_state *state, const pawl_record *record, pawl_step_context *context) {
     tally_world *world = state->arrays[TALLY_WORLD_ARRAY].items;
     pawl_array *slots = &state->arrays[TALLY_SLOT_ARRAY];
@@ -141,6 +174,14 @@ static void step(pawl_state *state, const pawl_record *record, pawl_step_context
         tally->command_count++;
         tally->command_mix = tally_mix_bytes(tally->command_mix, command->data);
         world->mix = fold(fold(fold(world->mix, command->slot), command->id), tally->command_mix);
+        if (tally_rejects(command->data)) {
+            pawl_step_reject(context, command);
+        }
+    }
+    world->mix = fold_content(world->mix, context->setup, record->tick);
+    for (uint32_t i = 0; i < record->server_command_count; i++) {
+        world->mix = tally_mix_bytes(world->mix, record->server_commands[i]);
+        obey(state, record->server_commands[i], context);
     }
 }
 

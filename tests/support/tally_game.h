@@ -49,6 +49,9 @@ typedef struct tally_slot {
 } tally_slot;
 
 /* Named "tally", version 1. A present slot has a pose, with the slot as key and `position` as x.
+ * It mixes in all content at the start, and a byte of each on every tick. It counts every command,
+ * and rejects those that tally_rejects names. The server's commands "close", "open", "finish" and
+ * "fail" do that to the match; the last two rank the players by slot, with their shots as score.
  * The bot moves, aims, scrolls and presses both buttons at random, and sends no commands. */
 extern const pawl_game tally_game;
 
@@ -59,6 +62,9 @@ const tally_slot *tally_slot_of(const pawl_state *state, uint32_t slot);
 
 /* A player's shots count from 1. */
 uint64_t tally_shot_key(uint32_t slot, uint32_t shot_number);
+
+/* True if the command starts with a byte from 0xC0 up. */
+bool tally_rejects(pawl_bytes command);
 
 uint64_t tally_mix_bytes(uint64_t mix, pawl_bytes bytes);
 

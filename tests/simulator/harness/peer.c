@@ -15,6 +15,7 @@ sim_peer_def peer_default_def(void) {
                         .frame_ns = PAWL_SECOND_NS / 60,
                         .polls_between_frames = true};
     def.client.game = &tally_game;
+    def.client.predict_ticks = PAWL_USUAL_PREDICT_TICKS; /* a number that the referee can check */
     return def;
 }
 
@@ -137,7 +138,10 @@ static void command(sim_peer *peer) {
         const pawl_bytes data = {
             bytes, pawl_random_below(&peer->world->random, peer->max_command_bytes + 1)};
         entropy.fill(entropy.user, bytes, data.size);
-        if (pawl_client_send_command(peer->client, player, data, NULL, NULL) == PAWL_OK) {
+        uint32_t id = 0;
+        if (pawl_client_send_command(peer->client, player, data, &id, NULL) == PAWL_OK) {
+            peer->outcomes[player][id % PAWL_COMMAND_MEMORY] =
+                tally_rejects(data) ? PAWL_CLIENT_COMMAND_REJECTED : PAWL_CLIENT_COMMAND_CONFIRMED;
             peer->command_counts[player]++;
             peer->command_mixes[player] = tally_mix_bytes(peer->command_mixes[player], data);
         }

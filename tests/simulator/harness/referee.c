@@ -66,12 +66,30 @@ static void check_confirmed(sim_peer *peer, const pawl_client_event *event) {
     }
 }
 
+/* A test that sends commands itself has no outcome on file, and gets only their order checked. */
+static void check_command(sim_peer *peer, const pawl_client_event *event) {
+    uint8_t *expected = &peer->outcomes[event->player][event->command_id % PAWL_COMMAND_MEMORY];
+    uint32_t *settled_id = &peer->settled_ids[event->player];
+    if (*settled_id != 0 && event->command_id != *settled_id + 1) {
+        world_fail(peer->world, "command %u was settled after %u", event->command_id, *settled_id);
+    }
+    if (*expected != 0 && *expected != event->kind && event->text == NULL &&
+        peer->def.client.simulates) {
+        world_fail(peer->world, "command %u has the wrong outcome", event->command_id);
+    }
+    *settled_id = event->command_id;
+    *expected = 0;
+}
+
 void referee_client_event(sim_peer *peer, const pawl_client_event *event) {
     peer->event_counts[event->kind]++;
     if (event->kind == PAWL_CLIENT_JOINED) {
         peer->joined_ns = peer->world->now_ns;
     } else if (event->kind == PAWL_CLIENT_CONFIRMED) {
         check_confirmed(peer, event);
+    } else if (event->kind == PAWL_CLIENT_COMMAND_CONFIRMED ||
+               event->kind == PAWL_CLIENT_COMMAND_REJECTED) {
+        check_command(peer, event);
     }
 }
 
@@ -139,7 +157,8 @@ static bool has_settled(const sim_peer *peer) {
          player++) {
         const uint32_t slot = pawl_client_slot(peer->client, player);
         if (pawl_state_player(pawl_sim_state(room->sim), slot)->last_command_id <
-            peer->command_counts[player]) {
+                peer->command_counts[player] ||
+            peer->settled_ids[player] < peer->command_counts[player]) {
             return false;
         }
     }

@@ -74,8 +74,10 @@ struct sim_peer {
     uint32_t event_counts[PAWL_CLIENT_RESTARTED + 1];
     uint64_t tap_count; /* that it has made, for each own player */
     uint64_t command_counts[PAWL_MAX_LOCAL_PLAYERS];
-    uint64_t command_mixes[PAWL_MAX_LOCAL_PLAYERS]; /* as tally_slot's */
-    int64_t open_predictions;                       /* neither confirmed nor cancelled yet */
+    uint64_t command_mixes[PAWL_MAX_LOCAL_PLAYERS];                /* as tally_slot's */
+    uint8_t outcomes[PAWL_MAX_LOCAL_PLAYERS][PAWL_COMMAND_MEMORY]; /* events due, by id; else 0 */
+    uint32_t settled_ids[PAWL_MAX_LOCAL_PLAYERS];                  /* of the last such event */
+    int64_t open_predictions; /* neither confirmed nor cancelled yet */
 };
 
 /* What the server has said about one room. */

@@ -69,16 +69,18 @@ Test(seed_findings, a_join_that_was_held_up_does_not_oust_the_connection_that_fo
     scenario_finish(world);
 }
 
+/* It comes back just before the server's ring of 15 s would have lost its first record. */
 Test(seed_findings, a_joiner_with_more_records_to_fetch_than_it_can_hold_catches_up) {
-    sim_world *world = scenario_world(1, 60, 4, 0);
-    scenario_peer(world, slow);
-    world_run(world, SECONDS(2));
-    sim_peer *peer = scenario_peer(world, slow);
-    while (pawl_client_state(peer->client) == NULL) {
-        world_run(world, MILLISECONDS(1));
+    for (int64_t back_ms = 16400; back_ms <= 17000; back_ms += 150) {
+        pawl_server_def def = pawl_server_default_def();
+        def.min_players = 2;
+        sim_world *world = world_create(1, &def);
+        sim_peer *peer = scenario_peer(world, slow);
+        world_run(world, SECONDS(2));
+        peer->stopped_until_ns = MILLISECONDS(back_ms); /* with a state, but no clock yet */
+        scenario_peer(world, slow);
+        world_run(world, SECONDS(19));
+        cr_assert_eq(pawl_client_get_status(peer->client), PAWL_CLIENT_PLAYING);
+        scenario_finish(world);
     }
-    peer->stopped_until_ns = world->now_ns + SECONDS(11);
-    world_run(world, SECONDS(14));
-    cr_assert_eq(pawl_client_get_status(peer->client), PAWL_CLIENT_PLAYING);
-    scenario_finish(world);
 }

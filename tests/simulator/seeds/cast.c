@@ -50,7 +50,7 @@ network_path run_pick_path(seed_run *run) {
 }
 
 static void trace_event(sim_peer *peer, const pawl_client_event *event) {
-    static const char *const texts[PAWL_CLIENT_MATCH_END + 1] = {
+    static const char *const texts[PAWL_CLIENT_RESTARTED + 1] = {
         [PAWL_CLIENT_JOINED] = "has joined",
         [PAWL_CLIENT_DESYNC] = "reports a desync",
         [PAWL_CLIENT_DROPPED] = "has lost its link",

@@ -1,0 +1,63 @@
+/* Levels read the same however they were saved, and a fault names its file and line. */
+#include <pawl/text.h>
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+typedef struct level {
+    int32_t x;
+    int32_t count;
+    char title[8];
+    pawl_error error;
+} level;
+
+static level parse(const char *source) {
+    level read = {0};
+    pawl_text text = pawl_text_open(
+        "a.level", (pawl_bytes){(const uint8_t *)source, strlen(source)}, &read.error);
+    while (pawl_text_next_line(&text)) {
+        if (pawl_text_take(&text, "wall")) {
+            read.x = pawl_text_fixed(&text, "x", -2 * 65536, 2 * 65536);
+            read.count = pawl_text_integer(&text, "the count", 1, 9);
+        } else if (pawl_text_take(&text, "title")) {
+            pawl_text_rest(&text, read.title, sizeof read.title);
+        } else {
+            pawl_text_expected(&text, "wall or title");
+        }
+    }
+    cr_assert_eq(text.result, read.error.result);
+    return read;
+}
+
+Test(text_reader, reads_the_same_however_the_file_was_saved) {
+    const char *sources[] = {
+        "wall -1.5 3\ntitle a#1 b\n",
+        "\xEF\xBB\xBFWALL -1.50 +3\r\n\r\nTitle a#1\tb",
+        "# two things\r  \twall\t-1.5  03 # here\r title  a#1 b  \r#",
+    };
+    for (uint32_t i = 0; i < PAWL_COUNT(sources); i++) {
+        const level read = parse(sources[i]);
+        cr_assert_eq(read.error.result, PAWL_OK, "%s", read.error.message);
+        cr_assert(read.x == -98304 && read.count == 3);
+        cr_assert_str_eq(read.title, "a#1 b");
+    }
+    cr_assert_str_eq(parse("title much too long").title, "much to");
+    cr_assert_eq(parse("").error.result, PAWL_OK);
+}
+
+Test(text_reader, the_first_fault_names_its_line_and_cause) {
+    const char *cases[][2] = {
+        {"\r\n\r\ndoor\nwindow", "a.level:3: expected wall or title, not 'door'"},
+        {"walls", "a.level:1: expected wall or title, not 'walls'"},
+        {"wall 2.1 1", "a.level:1: expected x as a number from -2 to 2, not '2.1'"},
+        {"wall 1 1.0", "a.level:1: expected the count as a whole number from 1 to 9, not '1.0'"},
+        {"wall 1\n2",
+         "a.level:1: expected the count as a whole number from 1 to 9, but the line ends"},
+        {"\nwall 1 2 \x1B[0m", "a.level:2: expected the end of the line, not '?[0m'"},
+        {"\xFF\xFEw", "a.level:1: the file is UTF-16; save it as UTF-8"},
+    };
+    for (uint32_t i = 0; i < PAWL_COUNT(cases); i++) {
+        const level read = parse(cases[i][0]);
+        cr_assert_str_eq(read.error.message, cases[i][1], "%s", read.error.message);
+    }
+}
