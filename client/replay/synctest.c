@@ -68,8 +68,10 @@ static pawl_result load_start(const pawl_replay_request *request, pawl_synctest 
 
 pawl_result pawl_replay_run_synctest(const pawl_replay_request *request, pawl_error *error) {
     pawl_synctest *test = NULL;
-    const pawl_result result = pawl_synctest_create(request->game, &request->info->header, NULL,
-                                                    request->rollback_ticks, &test, error);
+    const pawl_result result =
+        pawl_synctest_create(request->game, &request->info->header,
+                             pawl_content_get_bytes(pawl_replay_get_content(request->reader)),
+                             request->rollback_ticks, &test, error);
     if (result != PAWL_OK) {
         return result;
     }

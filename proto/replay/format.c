@@ -63,6 +63,16 @@ pawl_result pawl_replay_signature_read(pawl_bytes bytes, uint32_t *version, pawl
     return PAWL_OK;
 }
 
+bool pawl_replay_stores_blob(const pawl_match_header *header, uint32_t index) {
+    for (uint32_t i = 0; i < index; i++) {
+        if (memcmp(header->content[i].hash, header->content[index].hash, PAWL_CONTENT_HASH_BYTES) ==
+            0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 uint32_t pawl_block_checksum(pawl_bytes bytes) {
     return XXH32(bytes.data, bytes.size, 0);
 }

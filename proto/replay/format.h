@@ -7,7 +7,7 @@
 enum {
     PAWL_REPLAY_SIGNATURE_BYTES = 12,
     PAWL_BLOCK_HEAD_BYTES = 24,
-    PAWL_MAX_BLOCK_BYTES = 1 << 20, /* of content, but for keyframes: bounds a reader's memory */
+    PAWL_MAX_BLOCK_BYTES = 1 << 20, /* of content, but for keyframes and blobs: bounds memory */
     PAWL_MAX_KEYFRAME_BYTES = PAWL_MAX_STATE_BYTES + 4 * PAWL_MAX_ARRAYS /* the largest snapshot */
 };
 
@@ -16,6 +16,7 @@ typedef enum pawl_block_type {
     PAWL_BLOCK_RECORDS,
     PAWL_BLOCK_KEYFRAME,
     PAWL_BLOCK_END,
+    PAWL_BLOCK_BLOB,                /* one piece of the match's content */
     PAWL_BLOCK_FIRST_OPTIONAL = 128 /* from here on, a reader skips what it does not know */
 } pawl_block_type;
 
@@ -36,6 +37,9 @@ void pawl_replay_signature_write(uint8_t bytes[PAWL_REPLAY_SIGNATURE_BYTES]);
 
 /* Checks the first bytes of a file, of which there may be too few. */
 pawl_result pawl_replay_signature_read(pawl_bytes bytes, uint32_t *version, pawl_error *error);
+
+/* Whether this entry of the header's content has a blob block: the first with its hash does. */
+bool pawl_replay_stores_blob(const pawl_match_header *header, uint32_t index);
 
 uint32_t pawl_block_checksum(pawl_bytes bytes);
 

@@ -1,5 +1,7 @@
 /* Turning a replay's blocks into records, keyframes and an ending. */
-#include "proto/replay/content.h"
+#include "proto/replay/reader.h"
+
+#include "proto/replay/metadata.h"
 #include "proto/replay/scanner.h"
 #include "proto/timeline/record_codec.h"
 
@@ -10,13 +12,14 @@
 struct pawl_replay_reader {
     pawl_block_scanner scanner;
     pawl_replay_info info;
+    pawl_content *content;
     uint32_t relative_axes;
     pawl_record_decoder decoder; /* its inputs are those of the last record */
     pawl_bytes records;          /* what is left of the present block */
     pawl_replay_entry entry;
     bool has_begun; /* pawl_replay_next has been called */
     pawl_error failure;
-    char end_text[PAWL_MAX_MESSAGE_BYTES];
+    pawl_replay_ending ending;
 };
 
 static pawl_result damaged(const pawl_replay_reader *reader, const char *cause, pawl_error *error) {
@@ -79,11 +82,69 @@ static pawl_result read_header(pawl_replay_reader *reader, pawl_error *error) {
     return PAWL_OK;
 }
 
+static pawl_result read_blob(pawl_replay_reader *reader, const pawl_content_id *id,
+                             pawl_bytes *bytes, pawl_error *error) {
+    if (pawl_replay_stores_blob(&reader->info.header, pawl_content_count(reader->content))) {
+        char name[sizeof "content ''" + PAWL_NAME_BYTES];
+        snprintf(name, sizeof name, "content '%s'", id->name);
+        const pawl_result result = expect_block(reader, PAWL_BLOCK_BLOB, name, error);
+        return result == PAWL_OK ? pawl_block_scanner_content(&reader->scanner,
+                                                              (size_t)id->size_bytes, bytes, error)
+                                 : result;
+    }
+    *bytes = *pawl_content_find(reader->content, id->hash);
+    return PAWL_OK;
+}
+
+static pawl_result keep_blob(pawl_replay_reader *reader, const pawl_content_id *id,
+                             pawl_bytes bytes, pawl_error *error) {
+    const uint32_t index = pawl_content_count(reader->content);
+    pawl_error cause;
+    const pawl_result result = pawl_content_add(reader->content, id->name, bytes, &cause);
+    if (result == PAWL_ERROR_MEMORY) {
+        return pawl_fail(error, result, "%s", cause.message);
+    }
+    if (result != PAWL_OK) {
+        return damaged(reader, cause.message, error);
+    }
+    if (pawl_content_count(reader->content) == index) {
+        pawl_fail(&cause, PAWL_ERROR_MALFORMED, "the content '%s' is listed twice", id->name);
+        return damaged(reader, cause.message, error);
+    }
+    const pawl_content_id *found = pawl_content_get_id(reader->content, index);
+    if (found->size_bytes != id->size_bytes ||
+        memcmp(found->hash, id->hash, sizeof id->hash) != 0) {
+        pawl_fail(&cause, PAWL_ERROR_MALFORMED,
+                  "the content '%s' does not have the header's hash and size", id->name);
+        return damaged(reader, cause.message, error);
+    }
+    return PAWL_OK;
+}
+
+static pawl_result read_content(pawl_replay_reader *reader, pawl_error *error) {
+    const pawl_match_header *header = &reader->info.header;
+    pawl_result result = pawl_content_create(&reader->content, error);
+    for (uint32_t i = 0; i < header->content_count && result == PAWL_OK; i++) {
+        pawl_bytes bytes = {0};
+        result = read_blob(reader, &header->content[i], &bytes, error);
+        if (result == PAWL_OK) {
+            result = keep_blob(reader, &header->content[i], bytes, error);
+        }
+    }
+    /* A blob may have grown them far beyond what other blocks need. */
+    pawl_buffer_free(&reader->scanner.payload);
+    pawl_buffer_free(&reader->scanner.content);
+    return result;
+}
+
 static pawl_result read_start(pawl_replay_reader *reader, pawl_error *error) {
     pawl_result result =
         pawl_block_scanner_start(&reader->scanner, &reader->info.format_version, error);
     if (result == PAWL_OK) {
         result = read_header(reader, error);
+    }
+    if (result == PAWL_OK) {
+        result = read_content(reader, error);
     }
     if (result == PAWL_OK && reader->info.start_tick > 0) {
         result = expect_block(reader, PAWL_BLOCK_KEYFRAME, "starting snapshot", error);
@@ -126,12 +187,23 @@ void pawl_replay_close(pawl_replay_reader *reader) {
     if (reader != NULL) {
         pawl_block_scanner_free(&reader->scanner);
         pawl_record_decoder_free(&reader->decoder);
+        pawl_content_destroy(reader->content);
         free(reader);
     }
 }
 
 const pawl_replay_info *pawl_replay_get_info(const pawl_replay_reader *reader) {
     return &reader->info;
+}
+
+const pawl_content *pawl_replay_get_content(const pawl_replay_reader *reader) {
+    return reader->content;
+}
+
+bool pawl_replay_has_other_build(const pawl_replay_reader *reader, const pawl_game *game) {
+    const char *recorded = reader->info.header.build;
+    return recorded[0] != '\0' && game->build_id != NULL && game->build_id[0] != '\0' &&
+           strncmp(recorded, game->build_id, PAWL_NAME_BYTES - 1) != 0;
 }
 
 /* ---- Entries ---- */
@@ -163,9 +235,12 @@ static pawl_result read_end(pawl_replay_reader *reader, pawl_error *error) {
     if (result != PAWL_OK) {
         return result;
     }
-    pawl_replay_end_decode(fields, &reader->entry.reason, reader->end_text);
+    pawl_replay_end_decode(fields, reader->info.header.slot_count, &reader->ending);
     reader->entry.kind = PAWL_REPLAY_END;
-    reader->entry.text = reader->end_text;
+    reader->entry.reason = reader->ending.reason;
+    reader->entry.text = reader->ending.text;
+    reader->entry.results = reader->ending.results;
+    reader->entry.result_count = reader->ending.result_count;
     return pawl_fields_ok(&fields) ? PAWL_OK : damaged(reader, "the ending is malformed", error);
 }
 
@@ -190,6 +265,8 @@ static pawl_result read_block(pawl_replay_reader *reader, pawl_error *error) {
         return PAWL_OK;
     case PAWL_BLOCK_END:
         return read_end(reader, error);
+    case PAWL_BLOCK_BLOB:
+        return damaged(reader, "it is content that the header does not list", error);
     default:
         return damaged(reader, "it is a second header", error);
     }
@@ -213,6 +290,27 @@ pawl_result pawl_replay_next(pawl_replay_reader *reader, const pawl_replay_entry
     return PAWL_OK;
 }
 
+void pawl_replay_set_mark(const pawl_replay_reader *reader, pawl_replay_mark *mark) {
+    const pawl_block_scanner *scanner = &reader->scanner;
+    mark->is_keyframe = scanner->head.type == PAWL_BLOCK_KEYFRAME;
+    mark->offset = mark->is_keyframe ? scanner->block_offset : scanner->offset;
+    mark->tick = reader->entry.tick;
+    mark->hash = reader->entry.hash;
+    memcpy(mark->inputs, reader->decoder.inputs, sizeof mark->inputs);
+}
+
+pawl_result pawl_replay_return_to_mark(pawl_replay_reader *reader, const pawl_replay_mark *mark,
+                                       pawl_error *error) {
+    memcpy(reader->decoder.inputs, mark->inputs, sizeof mark->inputs);
+    reader->entry = (pawl_replay_entry){.tick = mark->tick, .hash = mark->hash};
+    reader->records = (pawl_bytes){0};
+    reader->failure.result = PAWL_OK;
+    const pawl_result result = pawl_block_scanner_seek(&reader->scanner, mark->offset, error);
+    return result == PAWL_OK && mark->is_keyframe
+               ? expect_block(reader, PAWL_BLOCK_KEYFRAME, "keyframe", error)
+               : result;
+}
+
 /* ---- Snapshots ---- */
 
 static size_t largest_snapshot_size(const pawl_state *state) {
@@ -233,7 +331,8 @@ pawl_result pawl_replay_read_snapshot(pawl_replay_reader *reader, const pawl_sim
                                       snapshot, error);
 }
 
-static pawl_result load_start(pawl_replay_reader *reader, pawl_sim *sim, pawl_error *error) {
+pawl_result pawl_replay_load_keyframe(pawl_replay_reader *reader, pawl_sim *sim,
+                                      pawl_error *error) {
     pawl_bytes snapshot = {0};
     const pawl_result result = pawl_replay_read_snapshot(reader, sim, &snapshot, error);
     if (result != PAWL_OK) {
@@ -243,8 +342,8 @@ static pawl_result load_start(pawl_replay_reader *reader, pawl_sim *sim, pawl_er
     if (pawl_sim_load(sim, snapshot, &cause) != PAWL_OK) {
         return damaged(reader, cause.message, error);
     }
-    if (pawl_sim_tick(sim) != reader->info.start_tick) {
-        return damaged(reader, "the starting snapshot is of another tick", error);
+    if (pawl_sim_tick(sim) != reader->entry.tick) {
+        return damaged(reader, "its snapshot is of another tick", error);
     }
     return PAWL_OK;
 }
@@ -255,9 +354,10 @@ pawl_result pawl_replay_create_sim(pawl_replay_reader *reader, const pawl_game *
     if (reader->has_begun) {
         return pawl_fail(error, PAWL_ERROR_NOT_READY, "the reader has left the replay's start");
     }
-    pawl_result result = pawl_sim_create(game, &reader->info.header, sim, error);
+    pawl_result result =
+        pawl_content_create_sim(reader->content, game, &reader->info.header, sim, error);
     if (result == PAWL_OK && reader->info.start_tick > 0) {
-        result = load_start(reader, *sim, error);
+        result = pawl_replay_load_keyframe(reader, *sim, error);
     }
     if (result != PAWL_OK) {
         pawl_sim_destroy(*sim);

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
 enum {
@@ -78,19 +79,28 @@ static pawl_result refuse_unknown(const pawl_block_scanner *scanner, const char 
                      scanner->block_offset, what, number);
 }
 
+static uint32_t size_limit(uint8_t type) {
+    switch (type) {
+    case PAWL_BLOCK_KEYFRAME:
+        return PAWL_MAX_KEYFRAME_BYTES;
+    case PAWL_BLOCK_BLOB:
+        return PAWL_MAX_CONTENT_BYTES;
+    default:
+        return PAWL_MAX_BLOCK_BYTES;
+    }
+}
+
 static pawl_result check_head(const pawl_block_scanner *scanner, pawl_error *error) {
     const pawl_block_head *head = &scanner->head;
     if (head->type < PAWL_BLOCK_FIRST_OPTIONAL) {
-        if (head->type < PAWL_BLOCK_HEADER || head->type > PAWL_BLOCK_END) {
+        if (head->type < PAWL_BLOCK_HEADER || head->type > PAWL_BLOCK_BLOB) {
             return refuse_unknown(scanner, "type", head->type, error);
         }
         if (head->encoding > PAWL_BLOCK_ZSTD) {
             return refuse_unknown(scanner, "encoding", head->encoding, error);
         }
     }
-    const uint32_t limit =
-        head->type == PAWL_BLOCK_KEYFRAME ? PAWL_MAX_KEYFRAME_BYTES : PAWL_MAX_BLOCK_BYTES;
-    if (head->size > limit) {
+    if (head->size > size_limit(head->type)) {
         return pawl_block_scanner_damage(scanner, "its size is over the limit", error);
     }
     return PAWL_OK;
@@ -129,6 +139,20 @@ pawl_result pawl_block_scanner_next(pawl_block_scanner *scanner, pawl_error *err
     } while (result == PAWL_OK && !scanner->is_cut &&
              scanner->head.type >= PAWL_BLOCK_FIRST_OPTIONAL);
     return result;
+}
+
+pawl_result pawl_block_scanner_seek(pawl_block_scanner *scanner, uint64_t offset,
+                                    pawl_error *error) {
+    if (offset > LONG_MAX) {
+        return pawl_fail(error, PAWL_ERROR_RANGE, "the file is too large for this machine");
+    }
+    if (scanner->file != NULL && fseek(scanner->file, (long)offset, SEEK_SET) != 0) {
+        return pawl_fail(error, PAWL_ERROR_SYSTEM, "cannot go back in the file: %s",
+                         strerror(errno));
+    }
+    scanner->offset = offset;
+    scanner->is_cut = false;
+    return PAWL_OK;
 }
 
 pawl_result pawl_block_scanner_content(pawl_block_scanner *scanner, size_t max_size,

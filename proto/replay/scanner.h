@@ -25,6 +25,10 @@ pawl_result pawl_block_scanner_start(pawl_block_scanner *scanner, uint32_t *vers
 /* Moves to the next block of a known type, or sets `is_cut`. */
 pawl_result pawl_block_scanner_next(pawl_block_scanner *scanner, pawl_error *error);
 
+/* Goes back to where an earlier block starts or ends. */
+pawl_result pawl_block_scanner_seek(pawl_block_scanner *scanner, uint64_t offset,
+                                    pawl_error *error);
+
 /* The present block's content, until the next call. */
 pawl_result pawl_block_scanner_content(pawl_block_scanner *scanner, size_t max_size,
                                        pawl_bytes *content, pawl_error *error);

@@ -1,5 +1,6 @@
 /* Simulating a replay again, and comparing it with what the file says. */
 #include "proto/codec/buffer.h"
+#include "proto/replay/compare.h"
 
 #include <pawl/replay.h>
 
@@ -13,30 +14,15 @@ typedef struct verifier {
     pawl_buffer snapshot; /* of the simulated state */
 } verifier;
 
-static pawl_result compare_hash(verifier *check, uint64_t recorded, pawl_error *error) {
-    const uint64_t tick = pawl_sim_tick(check->sim);
-    const uint64_t computed = pawl_state_hash(pawl_sim_state(check->sim));
-    if (computed != recorded) {
+/* Notes how far the replay agrees. */
+static pawl_result judge(verifier *check, uint64_t tick, uint64_t hash, pawl_result result) {
+    if (result == PAWL_OK) {
+        check->verdict->tick = tick;
+        check->verdict->hash = hash;
+    } else if (result == PAWL_ERROR_MISMATCH) {
         check->verdict->first_bad_tick = tick;
-        return pawl_fail(error, PAWL_ERROR_MISMATCH,
-                         "tick %" PRIu64 " differs: the replay has the hash %016" PRIx64
-                         ", and the game computes %016" PRIx64,
-                         tick, recorded, computed);
     }
-    check->verdict->tick = tick;
-    check->verdict->hash = computed;
-    return PAWL_OK;
-}
-
-static pawl_result check_record(verifier *check, const pawl_replay_entry *entry,
-                                pawl_error *error) {
-    pawl_error cause;
-    if (pawl_sim_step(check->sim, entry->record, &cause) != PAWL_OK) {
-        check->verdict->first_bad_tick = entry->tick;
-        return pawl_fail(error, PAWL_ERROR_MISMATCH, "tick %" PRIu64 " cannot run: %s", entry->tick,
-                         cause.message);
-    }
-    return compare_hash(check, entry->hash, error);
+    return result;
 }
 
 static pawl_result check_keyframe(verifier *check, uint64_t tick, pawl_error *error) {
@@ -53,7 +39,6 @@ static pawl_result check_keyframe(verifier *check, uint64_t tick, pawl_error *er
     }
     pawl_state_save(state, computed);
     if (stored.size != check->snapshot.size || memcmp(stored.data, computed, stored.size) != 0) {
-        check->verdict->first_bad_tick = tick;
         return pawl_fail(error, PAWL_ERROR_MISMATCH,
                          "the keyframe of tick %" PRIu64 " is not the state that the game computes",
                          tick);
@@ -66,17 +51,29 @@ static bool is_last(const pawl_replay_entry *entry) {
     return entry->kind == PAWL_REPLAY_END || entry->kind == PAWL_REPLAY_CUT;
 }
 
+static pawl_result check_entry(verifier *check, const pawl_replay_entry *entry, pawl_error *error) {
+    switch (entry->kind) {
+    case PAWL_REPLAY_RECORD:
+        return pawl_replay_compare_step(check->sim, entry, error);
+    case PAWL_REPLAY_KEYFRAME:
+        return check_keyframe(check, entry->tick, error);
+    case PAWL_REPLAY_END:
+        return pawl_replay_compare_ending(check->sim, entry, error);
+    default:
+        return PAWL_OK;
+    }
+}
+
 static pawl_result check_entries(verifier *check, pawl_error *error) {
+    const pawl_replay_info *info = pawl_replay_get_info(check->reader);
     const pawl_replay_entry *entry = NULL;
-    pawl_result result =
-        compare_hash(check, pawl_replay_get_info(check->reader)->start_hash, error);
-    while (result == PAWL_OK) {
+    pawl_result result = judge(check, info->start_tick, info->start_hash,
+                               pawl_replay_compare_hash(check->sim, info->start_hash, error));
+    while (result == PAWL_OK && (entry == NULL || !is_last(entry))) {
         result = pawl_replay_next(check->reader, &entry, error);
-        if (result != PAWL_OK || is_last(entry)) {
-            break;
+        if (result == PAWL_OK) {
+            result = judge(check, entry->tick, entry->hash, check_entry(check, entry, error));
         }
-        result = entry->kind == PAWL_REPLAY_RECORD ? check_record(check, entry, error)
-                                                   : check_keyframe(check, entry->tick, error);
     }
     return result;
 }
@@ -104,5 +101,5 @@ pawl_result pawl_replay_verify(pawl_replay_reader *reader, const pawl_game *game
         (result == PAWL_OK || result == PAWL_ERROR_MISMATCH) && reaches_end(reader);
     pawl_buffer_free(&check.snapshot);
     pawl_sim_destroy(check.sim);
-    return result;
+    return pawl_replay_blame_build(reader, game, result, error);
 }

@@ -1,7 +1,8 @@
 /* Cutting a match into the blocks of a replay, without I/O. */
 #include "proto/replay/block.h"
-#include "proto/replay/content.h"
+#include "proto/replay/metadata.h"
 #include "proto/timeline/record_codec.h"
+#include "proto/timeline/result_codec.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,6 +16,9 @@ struct pawl_replay_writer {
     uint64_t tick;          /* of the last record */
     uint64_t keyframe_tick; /* of the last keyframe, or of the start */
     uint64_t ticks_per_block;
+    pawl_buffer results; /* of the last tick, encoded */
+    pawl_end_reason game_reason;
+    char game_text[PAWL_END_TEXT_BYTES];
     bool is_closed; /* by the end, or by a failure that would leave a gap */
 };
 
@@ -73,11 +77,45 @@ static pawl_result queue_keyframe(pawl_replay_writer *writer, const pawl_sim *si
     return queue_block(writer, PAWL_BLOCK_KEYFRAME, writer->tick, content, error);
 }
 
+static pawl_result queue_blobs(pawl_replay_writer *writer, const pawl_sim *sim, pawl_error *error) {
+    const pawl_setup *setup = pawl_sim_setup(sim);
+    pawl_result result = PAWL_OK;
+    for (uint32_t i = 0; i < setup->content_count && result == PAWL_OK; i++) {
+        if (pawl_replay_stores_blob(pawl_sim_header(sim), i)) {
+            pawl_buffer copy = {0};
+            pawl_buffer_append(&copy, setup->content[i].bytes.data, setup->content[i].bytes.size);
+            result = queue_block(writer, PAWL_BLOCK_BLOB, writer->tick, copy, error);
+        }
+    }
+    return result;
+}
+
+/* Any tick may turn out to be the last, and its sim may be gone by then. */
+static pawl_result note_outcome(pawl_replay_writer *writer, const pawl_sim *sim,
+                                pawl_error *error) {
+    const pawl_state *state = pawl_sim_state(sim);
+    writer->game_reason = pawl_replay_reason_of(state);
+    if (writer->game_reason != PAWL_END_NONE) {
+        snprintf(writer->game_text, sizeof writer->game_text, "%s", pawl_state_end_text(state));
+    }
+    pawl_buffer_truncate(&writer->results, 0);
+    pawl_results_encode(&writer->results, state);
+    return writer->results.has_failed
+               ? pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for the results of the replay")
+               : PAWL_OK;
+}
+
 static pawl_result queue_start(pawl_replay_writer *writer, const pawl_sim *sim, pawl_error *error) {
     pawl_buffer content = {0};
     pawl_replay_info_encode(&content, sim);
-    const pawl_result result = queue_block(writer, PAWL_BLOCK_HEADER, writer->tick, content, error);
-    return result == PAWL_OK && writer->tick > 0 ? queue_keyframe(writer, sim, error) : result;
+    pawl_result result = queue_block(writer, PAWL_BLOCK_HEADER, writer->tick, content, error);
+    if (result == PAWL_OK) {
+        result = queue_blobs(writer, sim, error);
+    }
+    if (result == PAWL_OK && writer->tick > 0) {
+        result = queue_keyframe(writer, sim, error);
+    }
+    return result == PAWL_OK ? note_outcome(writer, sim, error) : result;
 }
 
 pawl_result pawl_replay_writer_create(const pawl_sim *sim, pawl_replay_writer **writer,
@@ -102,6 +140,7 @@ void pawl_replay_writer_abandon(pawl_replay_writer *writer) {
         pawl_replay_block_destroy(pawl_replay_writer_take(writer));
     }
     pawl_buffer_free(&writer->records);
+    pawl_buffer_free(&writer->results);
     writer->is_closed = true;
 }
 
@@ -150,6 +189,9 @@ pawl_result pawl_replay_writer_add(pawl_replay_writer *writer, pawl_bytes encode
     if (result == PAWL_OK) {
         result = queue_due_blocks(writer, after, error);
     }
+    if (result == PAWL_OK) {
+        result = note_outcome(writer, after, error);
+    }
     return close_on_failure(writer, result);
 }
 
@@ -165,7 +207,10 @@ pawl_result pawl_replay_writer_end(pawl_replay_writer *writer, pawl_end_reason r
         return result;
     }
     pawl_buffer content = {0};
-    pawl_replay_end_encode(&content, reason, text);
+    const bool is_by_game = writer->game_reason != PAWL_END_NONE;
+    pawl_replay_end_encode(&content, is_by_game ? writer->game_reason : reason,
+                           is_by_game ? writer->game_text : text,
+                           pawl_buffer_bytes(&writer->results));
     writer->is_closed = true;
     return queue_block(writer, PAWL_BLOCK_END, writer->tick, content, error);
 }

@@ -2,6 +2,7 @@
 #ifndef PAWL_REPLAY_H
 #define PAWL_REPLAY_H
 
+#include <pawl/content.h>
 #include <pawl/network.h>
 #include <pawl/sim.h>
 
@@ -32,7 +33,8 @@ typedef struct pawl_replay_writer pawl_replay_writer;
 typedef struct pawl_replay_block pawl_replay_block;
 
 /* Starts a replay at the present state of `sim`, whose snapshot is stored unless it is at tick 0.
- * The first block, which begins the file, is ready at once. */
+ * The first blocks, which begin the file and hold a copy of the sim's content, are ready at once.
+ */
 pawl_result pawl_replay_writer_create(const pawl_sim *sim, pawl_replay_writer **writer,
                                       pawl_error *error);
 
@@ -46,7 +48,8 @@ pawl_result pawl_replay_writer_add(pawl_replay_writer *writer, pawl_bytes encode
 /* Closes a block now, for when match time runs slower than the clock. */
 pawl_result pawl_replay_writer_flush(pawl_replay_writer *writer, pawl_error *error);
 
-/* Closes the last blocks, which make the replay complete. `text` may be NULL. */
+/* Closes the last blocks, which make the replay complete. `text` may be NULL. The results are those
+ * of the last tick added. If the game has ended the match by then, so are the reason and text. */
 pawl_result pawl_replay_writer_end(pawl_replay_writer *writer, pawl_end_reason reason,
                                    const char *text, pawl_error *error);
 
@@ -62,7 +65,7 @@ pawl_result pawl_replay_writer_drain(pawl_replay_writer *writer, FILE *file, paw
 
 /* ---- Reading ----
  *
- * The reader holds one block at a time, and needs no game. */
+ * The reader holds the match's content and one block at a time, and needs no game. */
 
 typedef struct pawl_replay_reader pawl_replay_reader;
 
@@ -85,7 +88,7 @@ typedef struct pawl_replay_info {
 typedef enum pawl_replay_entry_kind {
     PAWL_REPLAY_RECORD,   /* `record` leads to `tick` */
     PAWL_REPLAY_KEYFRAME, /* pawl_replay_read_snapshot gives the state of `tick` */
-    PAWL_REPLAY_END,      /* the match ended at `tick`, with `reason` and `text` */
+    PAWL_REPLAY_END,      /* the match ended at `tick`, with `reason`, `text` and `results` */
     PAWL_REPLAY_CUT       /* the file stops after `tick`, and is incomplete */
 } pawl_replay_entry_kind;
 
@@ -96,6 +99,8 @@ typedef struct pawl_replay_entry {
     uint64_t hash; /* that the file gives for the state of `tick` */
     const pawl_record *record;
     const char *text;
+    const pawl_player_result *results; /* by slot */
+    uint32_t result_count;
 } pawl_replay_entry;
 
 /* Reads up to the first record. A file that is empty, foreign, newer (PAWL_ERROR_VERSION), or cut
@@ -110,6 +115,13 @@ void pawl_replay_close(pawl_replay_reader *reader);
 /* Good as long as the reader. */
 const pawl_replay_info *pawl_replay_get_info(const pawl_replay_reader *reader);
 
+/* What the header lists, in its order and checked against its hashes. Good as long as the reader.
+ */
+const pawl_content *pawl_replay_get_content(const pawl_replay_reader *reader);
+
+/* Whether both name a build, and not the same. That alone is no fault, but may explain one. */
+bool pawl_replay_has_other_build(const pawl_replay_reader *reader, const pawl_game *game);
+
 /* Gives the next entry, which is good until the next call. Damage is an error only once all before
  * it has been given. The end, a cut or an error repeats on every later call. */
 pawl_result pawl_replay_next(pawl_replay_reader *reader, const pawl_replay_entry **entry,
@@ -120,7 +132,8 @@ pawl_result pawl_replay_next(pawl_replay_reader *reader, const pawl_replay_entry
 pawl_result pawl_replay_read_snapshot(pawl_replay_reader *reader, const pawl_sim *sim,
                                       pawl_bytes *snapshot, pawl_error *error);
 
-/* Makes the state that the replay starts from. Call it before the first pawl_replay_next. */
+/* Makes the state that the replay starts from. Call it before the first pawl_replay_next. The sim
+ * and its clones borrow the reader's content, so the reader must outlive them. */
 pawl_result pawl_replay_create_sim(pawl_replay_reader *reader, const pawl_game *game,
                                    pawl_sim **sim, pawl_error *error);
 
@@ -134,8 +147,9 @@ typedef struct pawl_replay_verdict {
     bool is_complete;        /* the file has its end, also if a mismatch comes before it */
 } pawl_replay_verdict;
 
-/* Simulates all of a reader that was just opened, and compares every hash and every keyframe. An
- * incomplete replay that agrees as far as it goes is PAWL_OK. `verdict` is always written. */
+/* Simulates all of a reader that was just opened, and compares every hash, every keyframe and
+ * the ending. An incomplete replay that agrees as far as it goes is PAWL_OK. `verdict` is always
+ * written. */
 pawl_result pawl_replay_verify(pawl_replay_reader *reader, const pawl_game *game,
                                pawl_replay_verdict *verdict, pawl_error *error);
 

@@ -19,8 +19,8 @@ typedef struct pawl_save {
 } pawl_save;
 
 /* Makes the state of `tick`, and checks it against the recorded hash. PAWL_LAST_TICK is the last
- * whole one, also of a file that is cut or damaged. The reader must be fresh, and may be closed
- * afterwards. A match that its game has ended by then is refused. */
+ * whole one, also of a file that is cut or damaged. The reader must be fresh, not on a pipe, and
+ * may be closed afterwards. A match that its game has ended by then is refused. */
 pawl_result pawl_save_create(pawl_replay_reader *reader, const pawl_game *game, uint64_t tick,
                              pawl_save **save, pawl_error *error);
 

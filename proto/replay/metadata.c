@@ -1,16 +1,18 @@
 /* The MessagePack content of a replay's header block and end block. */
-#include "proto/replay/content.h"
+#include "proto/replay/metadata.h"
 
 #include "common/base/text.h"
 #include "proto/codec/pack.h"
 #include "proto/timeline/header_codec.h"
 #include "proto/timeline/input_codec.h"
+#include "proto/timeline/result_codec.h"
 
 #include <string.h>
 
 enum {
     INFO_FIELD_COUNT = 6,
     PLAYER_FIELD_COUNT = 6,
+    END_FIELD_COUNT = 3,
     MAX_CHARACTER_BYTES = 4 /* in UTF-8 */
 };
 
@@ -112,7 +114,8 @@ static size_t plain_character_size(const char *text, size_t left) {
     return 0;
 }
 
-void pawl_replay_end_encode(pawl_buffer *buffer, pawl_end_reason reason, const char *text) {
+void pawl_replay_end_encode(pawl_buffer *buffer, pawl_end_reason reason, const char *text,
+                            pawl_bytes results) {
     char plain[PAWL_MAX_MESSAGE_BYTES];
     snprintf(plain, sizeof plain, "%s", text == NULL ? "" : text);
     const size_t length = strlen(plain);
@@ -123,13 +126,23 @@ void pawl_replay_end_encode(pawl_buffer *buffer, pawl_end_reason reason, const c
         }
         offset += size;
     }
-    pawl_pack_array(buffer, 2);
+    pawl_pack_array(buffer, END_FIELD_COUNT);
     pawl_pack_unsigned(buffer, reason);
     pawl_pack_text(buffer, plain);
+    pawl_buffer_append(buffer, results.data, results.size);
 }
 
-void pawl_replay_end_decode(pawl_fields fields, uint32_t *reason,
-                            char text[PAWL_MAX_MESSAGE_BYTES]) {
-    *reason = pawl_fields_unsigned32(&fields, UINT8_MAX);
-    pawl_fields_text(&fields, text, PAWL_MAX_MESSAGE_BYTES);
+void pawl_replay_end_decode(pawl_fields fields, uint32_t slot_count, pawl_replay_ending *ending) {
+    ending->reason = pawl_fields_unsigned32(&fields, UINT8_MAX);
+    pawl_fields_text(&fields, ending->text, sizeof ending->text);
+    const uint32_t count = pawl_results_decode(pawl_fields_array(&fields), ending->results);
+    pawl_fields_require(&fields, count == 0 || ending->results[count - 1].slot < slot_count);
+    ending->result_count = count;
+}
+
+pawl_end_reason pawl_replay_reason_of(const pawl_state *state) {
+    if (!pawl_state_has_ended(state)) {
+        return PAWL_END_NONE;
+    }
+    return pawl_state_phase(state) == PAWL_MATCH_FINISHED ? PAWL_END_FINISHED : PAWL_END_FAILED;
 }
