@@ -23,3 +23,13 @@ bool pawl_secret_equals(const uint8_t *first, const uint8_t *second, size_t size
 void pawl_secret_erase(void *secret, size_t size) {
     sodium_memzero(secret, size);
 }
+
+uint64_t pawl_secret_derive_id(const uint8_t *secret, size_t size, uint8_t index) {
+    uint8_t hash[crypto_generichash_blake2b_BYTES_MIN];
+    crypto_generichash_blake2b(hash, sizeof hash, &index, sizeof index, secret, size);
+    uint64_t id = 0;
+    for (size_t i = 0; i < sizeof id; i++) {
+        id = id << 8 | hash[i];
+    }
+    return id;
+}

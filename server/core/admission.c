@@ -3,15 +3,34 @@
 
 #include <string.h>
 
-static pawl_result check_game(const pawl_game *game, const pawl_join *join, pawl_error *error) {
+static bool accepts_build(const pawl_server_def *def, const char *offered) {
+    const char *own = def->game->build_id;
+    return def->allows_any_build || own == NULL || own[0] == '\0' || offered[0] == '\0' ||
+           strncmp(own, offered, PAWL_NAME_BYTES - 1) == 0;
+}
+
+static pawl_result check_game(const pawl_server_def *def, const pawl_join *join,
+                              pawl_error *error) {
+    const pawl_game *game = def->game;
     const pawl_offered_game *nearest = join->game_count == 1 ? &join->games[0] : NULL;
+    const char *other_build = NULL;
     for (uint32_t i = 0; i < join->game_count; i++) {
-        if (strcmp(join->games[i].name, game->name) == 0) {
-            nearest = &join->games[i];
-            if (nearest->version == game->version) {
-                return PAWL_OK;
-            }
+        const pawl_offered_game *offer = &join->games[i];
+        if (strcmp(offer->name, game->name) != 0) {
+            continue;
         }
+        if (offer->version == game->version && accepts_build(def, offer->build)) {
+            return PAWL_OK;
+        }
+        nearest = offer;
+        other_build = offer->version == game->version ? offer->build : other_build;
+    }
+    if (other_build != NULL) {
+        return pawl_fail(
+            error, PAWL_ERROR_GAME,
+            "different builds of '%s' version %u: the server has %.31s, and the client "
+            "%s; --any-build lets them try",
+            game->name, game->version, game->build_id, other_build);
     }
     if (nearest == NULL) {
         return pawl_fail(error, PAWL_ERROR_GAME,
@@ -28,44 +47,61 @@ static pawl_result check_join(const pawl_server *server, const pawl_join *join, 
     for (uint32_t i = 0; result == PAWL_OK && i < join->player_count; i++) {
         result = pawl_name_check("the player's name", join->players[i].name, error);
     }
-    return result != PAWL_OK ? result : check_game(server->def.game, join, error);
+    return result != PAWL_OK ? result : check_game(&server->def, join, error);
+}
+
+static bool is_its_match(const pawl_venue *venue, const pawl_join *join) {
+    return join->is_resume &&
+           memcmp(pawl_sim_header(venue->room.sim)->id, join->match_id, PAWL_MATCH_ID_BYTES) == 0;
+}
+
+/* The ticket is for a client whose match was itself resumed from this save, and lost. */
+static bool continues_its_match(const pawl_venue *venue, const pawl_join *join) {
+    return venue->is_from_save && venue->phase != PAWL_VENUE_ENDING &&
+           (memcmp(venue->saved_match_id, join->match_id, PAWL_MATCH_ID_BYTES) == 0 ||
+            pawl_room_awaits(&venue->room, join->ticket) ||
+            pawl_room_find_seat(&venue->room, join->ticket) != NULL);
 }
 
 /* A client that comes back looks for its match, and a new one for the open room of that name. */
 static pawl_venue *find_venue(const pawl_server *server, const pawl_join *join) {
+    if (!join->is_resume) {
+        return pawl_rooms_find(server, join->room);
+    }
     for (uint32_t i = 0; i < server->venue_end; i++) {
         pawl_venue *venue = server->venues[i];
-        if (venue == NULL) {
-            continue;
-        }
-        const pawl_match_header *header = pawl_sim_header(venue->room.sim);
-        if (join->is_resume
-                ? memcmp(header->id, join->match_id, sizeof header->id) == 0
-                : venue->phase != PAWL_VENUE_ENDING && strcmp(header->room, join->room) == 0) {
+        if (venue != NULL && (is_its_match(venue, join) || continues_its_match(venue, join))) {
             return venue;
         }
     }
     return NULL;
 }
 
-static pawl_result choose_venue(pawl_server *server, const pawl_join *join, pawl_venue **venue,
-                                pawl_error *error) {
+/* Gives the header of the join's match. `*venue` is NULL if its room has yet to be opened. */
+static pawl_result find_match(const pawl_server *server, const pawl_join *join, pawl_venue **venue,
+                              pawl_match_header *header, pawl_error *error) {
     *venue = find_venue(server, join);
     if (*venue != NULL) {
+        *header = *pawl_sim_header((*venue)->room.sim);
         return PAWL_OK;
     }
     if (join->is_resume) {
         return pawl_fail(error, PAWL_ERROR_REFUSED, "the match ended while the client was away");
     }
-    return pawl_venue_open(server, join->room, venue, error);
+    return pawl_rooms_plan(server, join, header, error);
 }
 
-/* The old connection may not have timed out yet. */
-static void take_seat_back(pawl_venue *venue, pawl_seat *seat, int64_t now_ns) {
+static pawl_connection *holder_of(const pawl_venue *venue, const pawl_seat *seat) {
     pawl_connection *holder = venue->members;
     while (holder != NULL && holder->seat != seat) {
         holder = holder->next_member;
     }
+    return holder;
+}
+
+/* The old connection may not have timed out yet. */
+static void take_seat_back(pawl_venue *venue, pawl_seat *seat, int64_t now_ns) {
+    pawl_connection *holder = holder_of(venue, seat);
     if (holder != NULL) {
         pawl_venue_remove_member(holder);
         pawl_connection_close(
@@ -88,7 +124,7 @@ static pawl_result choose_seat(pawl_venue *venue, const pawl_join *join, pawl_se
         take_seat_back(venue, *seat, now_ns);
         return PAWL_OK;
     }
-    if (join->is_resume) {
+    if (is_its_match(venue, join)) {
         return pawl_fail(error, PAWL_ERROR_REFUSED,
                          "the client was away for so long that its slot was given up");
     }
@@ -110,14 +146,6 @@ static bool send_welcome(pawl_connection *connection) {
     return pawl_channel_send_message(&connection->channel, &message);
 }
 
-static uint32_t connected_player_count(const pawl_room *room) {
-    uint32_t count = 0;
-    for (const pawl_seat *seat = room->seats; seat != NULL; seat = seat->next) {
-        count += seat->is_dropped ? 0 : seat->player_count;
-    }
-    return count;
-}
-
 static void welcome(pawl_connection *connection, const pawl_join *join, int64_t now_ns) {
     pawl_venue *venue = connection->venue;
     if (!send_welcome(connection)) {
@@ -129,13 +157,11 @@ static void welcome(pawl_connection *connection, const pawl_join *join, int64_t 
         pawl_match_tell_end(connection);
     }
     pawl_connection_send(connection, PAWL_SEND_WHAT_WAITS, now_ns);
-    if (!join->has_state || join->received_tick + 1 < venue->room.records.first_tick) {
+    if (!is_its_match(venue, join) || !join->has_state ||
+        join->received_tick + 1 < venue->room.records.first_tick) {
         pawl_states_request(connection, PAWL_NEWEST_TICK, now_ns);
     }
-    if (venue->phase == PAWL_VENUE_WAITING &&
-        connected_player_count(&venue->room) >= venue->server->def.min_players) {
-        pawl_match_start(venue, now_ns);
-    }
+    pawl_match_start_if_ready(venue, now_ns);
 }
 
 /* A join can be held up on the way for so long that its client has connected again. */
@@ -150,9 +176,18 @@ static pawl_result check_not_overtaken(const pawl_connection *connection, const 
 void pawl_admit(pawl_connection *connection, const pawl_join *join, int64_t now_ns) {
     pawl_error error;
     pawl_venue *venue = NULL;
-    pawl_seat *seat = NULL;
+    pawl_match_header header = {0};
     if (check_join(connection->server, join, &error) != PAWL_OK ||
-        choose_venue(connection->server, join, &venue, &error) != PAWL_OK || venue == NULL ||
+        find_match(connection->server, join, &venue, &header, &error) != PAWL_OK) {
+        pawl_connection_refuse(connection, &error, now_ns);
+        return;
+    }
+    if (pawl_download_start(connection, join, &header, now_ns)) {
+        return;
+    }
+    pawl_seat *seat = NULL;
+    if ((venue == NULL &&
+         pawl_rooms_open(connection->server, join->room, &header, &venue, &error) != PAWL_OK) ||
         check_not_overtaken(connection, venue, join, &error) != PAWL_OK ||
         choose_seat(venue, join, &seat, now_ns, &error) != PAWL_OK) {
         pawl_connection_refuse(connection, &error, now_ns);
@@ -160,4 +195,30 @@ void pawl_admit(pawl_connection *connection, const pawl_join *join, int64_t now_
     }
     pawl_venue_add_member(venue, connection, seat, now_ns);
     welcome(connection, join, now_ns);
+}
+
+static bool is_pending(const pawl_seat *seat) {
+    bool is_in_state = true;
+    for (uint32_t i = 0; i < seat->player_count; i++) {
+        is_in_state &= seat->players[i].is_in_state;
+    }
+    return !is_in_state;
+}
+
+void pawl_refuse_pending_joins(pawl_venue *venue, int64_t now_ns) {
+    for (pawl_seat *seat = venue->room.seats, *next = NULL; seat != NULL; seat = next) {
+        next = seat->next;
+        if (!is_pending(seat)) {
+            continue;
+        }
+        pawl_connection *holder = holder_of(venue, seat);
+        if (holder == NULL) {
+            pawl_room_remove_seat(&venue->room, seat);
+            continue;
+        }
+        pawl_error error;
+        pawl_fail(&error, PAWL_ERROR_REFUSED, "room '%s' is closed to new players",
+                  pawl_sim_header(venue->room.sim)->room);
+        pawl_connection_refuse(holder, &error, now_ns);
+    }
 }

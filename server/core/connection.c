@@ -82,7 +82,9 @@ void pawl_connection_sweep(pawl_connection *connection, int64_t now_ns) {
     if (connection->phase == PAWL_CONNECTION_MEMBER) {
         pawl_states_keep_records(connection);
     }
-    if (connection->phase != PAWL_CONNECTION_MEMBER) {
+    if (connection->phase == PAWL_CONNECTION_OPENING && connection->sent_parcels != 0) {
+        pawl_download_sweep(connection, now_ns);
+    } else if (connection->phase != PAWL_CONNECTION_MEMBER) {
         if (now_ns >= connection->deadline_ns) {
             pawl_connection_destroy(connection);
         }

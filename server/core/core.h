@@ -10,8 +10,12 @@
 
 enum {
     PAWL_MAX_CONNECTIONS = 1 << 16, /* an id's low half is its index, and its high half random */
-    PAWL_MAX_ROOMS = 1 << 16
+    PAWL_MAX_ROOMS = 1 << 16,
+    PAWL_MAX_PARCELS = 2 * PAWL_MAX_CONTENT /* the server's own content, and a save's */
 };
+
+/* For a join to follow the handshake, and for a download to make progress. */
+#define PAWL_OPENING_NS (5 * PAWL_SECOND_NS)
 
 /* For a state: whichever is newest. */
 #define PAWL_NEWEST_TICK UINT64_MAX
@@ -19,7 +23,7 @@ enum {
 typedef struct pawl_venue pawl_venue;
 
 typedef enum pawl_connection_phase {
-    PAWL_CONNECTION_OPENING, /* has keys, and has not asked to join */
+    PAWL_CONNECTION_OPENING, /* has keys and no room, and may be downloading content */
     PAWL_CONNECTION_MEMBER,
     PAWL_CONNECTION_CLOSING /* answers every packet with the reason, until its deadline */
 } pawl_connection_phase;
@@ -39,6 +43,9 @@ typedef struct pawl_connection {
     pawl_venue *venue;
     pawl_seat *seat; /* NULL for a spectator */
     struct pawl_connection *next_member;
+
+    uint32_t sent_parcels;      /* bit n is the server's parcel n */
+    uint64_t downloaded_chunks; /* when its deadline was last put off */
 
     uint64_t next_live_tick;
     uint64_t repeat_tick; /* the next record that was asked for again, up to `repeat_end_tick` */
@@ -78,17 +85,33 @@ struct pawl_venue {
     int64_t deadline_ns; /* of the next tick, or of ending */
     bool is_stalled;
     pawl_end_reason end_reason;
+    char end_text[PAWL_MAX_MESSAGE_BYTES];
     pawl_connection *members;
     uint32_t spectator_count;
     int64_t kept_until_ns; /* while it waits for players, for a spectator who has dropped out */
-    pawl_job *job;         /* one at a time */
+
+    /* A room that the server opened is reserved for its players, from the next sweep on. */
+    int64_t reservation_ns;
+    int64_t reserved_until_ns;
+    bool is_from_save;
+    uint8_t saved_match_id[PAWL_MATCH_ID_BYTES];
+
+    pawl_job *job; /* one at a time */
     pawl_room room;
 };
+
+/* A piece of content as the message that all who lack it share. */
+typedef struct pawl_parcel {
+    uint8_t hash[PAWL_CONTENT_HASH_BYTES];
+    pawl_blob *message;
+} pawl_parcel;
 
 struct pawl_server {
     pawl_server_def def;
     pawl_match_header match;
-    pawl_buffer start_state;
+    pawl_setting_range open_settings[PAWL_MAX_SETTINGS];
+    pawl_parcel parcels[PAWL_MAX_PARCELS];
+    uint32_t parcel_count;
     pawl_key_pair keys;
     uint8_t cookie_secret[PAWL_KEY_BYTES];
     bool is_stopping;
@@ -157,10 +180,42 @@ void pawl_connection_challenge(pawl_connection *connection, const pawl_address *
 
 void pawl_admit(pawl_connection *connection, const pawl_join *join, int64_t now_ns);
 
+/* Turns away the players whom no record has taken in, once the game has closed its match. */
+void pawl_refuse_pending_joins(pawl_venue *venue, int64_t now_ns);
+
+/* ---- downloads.c ---- */
+
+/* Makes a parcel of each piece that the header lists. All must be in the set. */
+pawl_result pawl_downloads_prepare(pawl_server *server, const pawl_match_header *header,
+                                   const pawl_content *content, pawl_error *error);
+
+/* Returns false if the join lacks nothing. Else it sends that, or refuses the connection. */
+bool pawl_download_start(pawl_connection *connection, const pawl_join *join,
+                         const pawl_match_header *header, int64_t now_ns);
+void pawl_download_sweep(pawl_connection *connection, int64_t now_ns);
+
+/* ---- rooms.c ---- */
+
+/* Checks and copies the definition's `open_settings`. */
+pawl_result pawl_rooms_allow_settings(pawl_server *server, pawl_error *error);
+
+/* The setup of the room that this join would open, if it may. */
+pawl_result pawl_rooms_plan(const pawl_server *server, const pawl_join *join,
+                            pawl_match_header *header, pawl_error *error);
+
+/* Opens a room at tick 0 with this setup. */
+pawl_result pawl_rooms_open(pawl_server *server, const char *name, const pawl_match_header *header,
+                            pawl_venue **venue, pawl_error *error);
+pawl_result pawl_rooms_open_save(pawl_server *server, const pawl_save *save, pawl_error *error);
+
+/* The room of that name whose match has not ended, or NULL. */
+pawl_venue *pawl_rooms_find(const pawl_server *server, const char *name);
+
 /* ---- venue.c ---- */
 
-pawl_result pawl_venue_open(pawl_server *server, const char *name, pawl_venue **venue,
-                            pawl_error *error);
+/* Gives the match a new id. The server must have a room to spare. */
+pawl_result pawl_venue_create(pawl_server *server, const char *name, const pawl_save *start,
+                              pawl_venue **venue, pawl_error *error);
 
 /* Destroys its members too. */
 void pawl_venue_destroy(pawl_venue *venue);
@@ -178,7 +233,8 @@ void pawl_venue_sweep(pawl_venue *venue, int64_t now_ns);
 
 /* ---- match.c ---- */
 
-void pawl_match_start(pawl_venue *venue, int64_t now_ns);
+/* Does nothing unless the room waits, and has the players that it waits for. */
+void pawl_match_start_if_ready(pawl_venue *venue, int64_t now_ns);
 void pawl_match_run_due_ticks(pawl_venue *venue, int64_t now_ns);
 void pawl_match_end(pawl_venue *venue, pawl_end_reason reason, const char *text, int64_t now_ns);
 void pawl_match_tell_end(pawl_connection *member);

@@ -17,10 +17,16 @@ static const pawl_server_def default_def = {
     .max_spectators = 64,
     .input_expiry_ns = 500 * PAWL_MILLISECOND_NS,
     .grace_ns = 30 * PAWL_SECOND_NS,
+    .resume_wait_ns = 300 * PAWL_SECOND_NS,
+    .open_wait_ns = 300 * PAWL_SECOND_NS,
 };
 
 void pawl_server_def_init(pawl_server_def *def, size_t struct_size) {
     pawl_def_init(def, struct_size, &default_def, sizeof default_def);
+}
+
+static bool is_wait(int64_t duration_ns) {
+    return duration_ns >= 0 && duration_ns <= longest_wait_ns;
 }
 
 static pawl_result check_limits(const pawl_server_def *def, uint32_t slot_count,
@@ -38,15 +44,16 @@ static pawl_result check_limits(const pawl_server_def *def, uint32_t slot_count,
         return pawl_fail(error, PAWL_ERROR_RANGE, "the most connections must be from 1 to %d",
                          PAWL_MAX_CONNECTIONS);
     }
-    if (def->input_expiry_ns < 0 || def->input_expiry_ns > longest_wait_ns || def->grace_ns < 0 ||
-        def->grace_ns > longest_wait_ns) {
-        return pawl_fail(error, PAWL_ERROR_RANGE,
-                         "the input expiry and the grace period must be from 0 to a day");
+    if (!is_wait(def->input_expiry_ns) || !is_wait(def->grace_ns) ||
+        !is_wait(def->resume_wait_ns) || !is_wait(def->open_wait_ns)) {
+        return pawl_fail(
+            error, PAWL_ERROR_RANGE,
+            "the input expiry, the grace period and the waits must be from 0 to a day");
     }
     return PAWL_OK;
 }
 
-/* Opens a room once, so that a bad setting is found now and not by the first player. */
+/* Opens a room once, so that a bad setting or level is found now and not by the first player. */
 static pawl_result check_match(pawl_server *server, pawl_error *error) {
     const pawl_server_def *def = &server->def;
     pawl_result result = pawl_game_check(def->game, error);
@@ -58,8 +65,9 @@ static pawl_result check_match(pawl_server *server, pawl_error *error) {
     } else {
         pawl_match_header_init(&server->match, def->game);
     }
+    pawl_content_list(def->content, &server->match);
     pawl_room room;
-    result = pawl_room_init(&room, def->game, &server->match, def->start_state, error);
+    result = pawl_room_init(&room, def->game, &server->match, def->content, (pawl_bytes){0}, error);
     pawl_room_free(&room);
     return result != PAWL_OK ? result : check_limits(def, server->match.slot_count, error);
 }
@@ -73,13 +81,18 @@ static pawl_result set_up(pawl_server *server, pawl_error *error) {
     if (result == PAWL_OK) {
         result = check_match(server, error);
     }
+    if (result == PAWL_OK) {
+        result = pawl_rooms_allow_settings(server, error);
+    }
+    if (result == PAWL_OK) {
+        result = pawl_downloads_prepare(server, &server->match, def->content, error);
+    }
     if (result != PAWL_OK) {
         return result;
     }
     server->connections = calloc(def->max_connections, sizeof(pawl_connection *));
     server->venues = calloc(def->max_rooms, sizeof(pawl_venue *));
-    if (server->connections == NULL || server->venues == NULL ||
-        !pawl_buffer_append(&server->start_state, def->start_state.data, def->start_state.size)) {
+    if (server->connections == NULL || server->venues == NULL) {
         return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a server");
     }
     if (def->secret_key != NULL) {
@@ -89,7 +102,7 @@ static pawl_result set_up(pawl_server *server, pawl_error *error) {
     }
     pawl_entropy_fill(&def->entropy, server->cookie_secret, sizeof server->cookie_secret);
     server->next_sweep_ns = PAWL_NO_DEADLINE;
-    return PAWL_OK;
+    return def->save != NULL ? pawl_rooms_open_save(server, def->save, error) : PAWL_OK;
 }
 
 pawl_result pawl_server_create(const pawl_server_def *def, pawl_server **server,
@@ -122,7 +135,9 @@ void pawl_server_destroy(pawl_server *server) {
     }
     free(server->connections);
     free(server->venues);
-    pawl_buffer_free(&server->start_state);
+    for (uint32_t i = 0; i < server->parcel_count; i++) {
+        pawl_blob_release(server->parcels[i].message);
+    }
     pawl_buffer_free(&server->draft.encoded);
     pawl_unpacker_free(&server->unpacker);
     pawl_secret_erase(&server->keys, sizeof server->keys);

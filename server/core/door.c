@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For the join to follow the handshake. */
-static const int64_t opening_ns = 5 * PAWL_SECOND_NS;
-
 typedef struct visitor {
     const pawl_address *address;
     pawl_hello hello;
@@ -76,7 +73,7 @@ static pawl_connection *open_connection(pawl_server *server, const visitor *from
     connection->server = server;
     connection->number = ++server->last_connection_number;
     connection->address = *from->address;
-    connection->deadline_ns = now_ns + opening_ns;
+    connection->deadline_ns = now_ns + PAWL_OPENING_NS;
     memcpy(connection->hello_key, from->hello.key, PAWL_KEY_BYTES);
     server->connections[index] = connection;
     server->connection_end += index == server->connection_end;

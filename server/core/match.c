@@ -1,6 +1,8 @@
 /* A match on the clock: its start, its ticks and its end. */
 #include "server/core/core.h"
 
+#include <stdio.h>
+
 enum {
     /* After a stall a room runs this many ticks, and then lets packets and other rooms have a turn.
      */
@@ -25,7 +27,19 @@ static void schedule_next_tick(pawl_venue *venue) {
         room->start_ns + pawl_tick_time_ns(room->rate, pawl_sim_tick(room->sim) + 1);
 }
 
-void pawl_match_start(pawl_venue *venue, int64_t now_ns) {
+/* A closed match that was saved can wait only for those who still have a slot. */
+static bool has_enough_players(const pawl_venue *venue) {
+    const pawl_room *room = &venue->room;
+    const uint32_t connected = pawl_room_connected_player_count(room);
+    return connected >= venue->server->def.min_players ||
+           (connected > 0 && connected == room->player_count &&
+            pawl_state_phase(pawl_sim_state(room->sim)) == PAWL_MATCH_CLOSED);
+}
+
+void pawl_match_start_if_ready(pawl_venue *venue, int64_t now_ns) {
+    if (venue->phase != PAWL_VENUE_WAITING || !has_enough_players(venue)) {
+        return;
+    }
     pawl_room *room = &venue->room;
     venue->phase = PAWL_VENUE_RUNNING;
     room->start_ns = now_ns - pawl_tick_time_ns(room->rate, pawl_sim_tick(room->sim));
@@ -38,7 +52,7 @@ void pawl_match_tell_end(pawl_connection *member) {
     const pawl_venue *venue = member->venue;
     pawl_buffer message = {0};
     pawl_end_write(&message, pawl_sim_state(venue->room.sim), venue->room.hash, venue->end_reason,
-                   NULL);
+                   venue->end_text);
     pawl_channel_send_message(&member->channel, &message);
 }
 
@@ -46,6 +60,7 @@ void pawl_match_end(pawl_venue *venue, pawl_end_reason reason, const char *text,
     pawl_server *server = venue->server;
     venue->phase = PAWL_VENUE_ENDING;
     venue->end_reason = reason;
+    (void)snprintf(venue->end_text, sizeof venue->end_text, "%s", text != NULL ? text : "");
     venue->deadline_ns = now_ns + ending_ns;
     server->open_match_count--;
     server->stats.matches++;
@@ -56,7 +71,8 @@ void pawl_match_end(pawl_venue *venue, pawl_end_reason reason, const char *text,
     pawl_server_sweep_by(server, now_ns);
     pawl_server_event event = event_of(venue, PAWL_SERVER_MATCH_END);
     event.reason = reason;
-    event.text = text;
+    event.text = venue->end_text[0] != '\0' ? venue->end_text : NULL;
+    event.results = pawl_state_results(pawl_sim_state(venue->room.sim), &event.result_count);
     pawl_server_emit(server, &event);
 }
 
@@ -75,6 +91,23 @@ static void report_roster(const pawl_venue *venue, const pawl_record *record) {
                          ? change->name
                          : pawl_state_player(pawl_sim_state(venue->room.sim), change->slot)->name;
         pawl_server_emit(venue->server, &event);
+    }
+}
+
+static void act_on_outcome(pawl_venue *venue, int64_t now_ns) {
+    const pawl_state *state = pawl_sim_state(venue->room.sim);
+    const pawl_match_phase phase = pawl_state_phase(state);
+    const uint64_t max_ticks = venue->server->def.max_ticks;
+    if (phase == PAWL_MATCH_CLOSED) {
+        pawl_refuse_pending_joins(venue, now_ns);
+    }
+    if (pawl_state_has_ended(state)) {
+        pawl_match_end(venue, phase == PAWL_MATCH_FAILED ? PAWL_END_FAILED : PAWL_END_FINISHED,
+                       pawl_state_end_text(state), now_ns);
+    } else if (max_ticks > 0 && pawl_state_tick(state) >= max_ticks) {
+        pawl_match_end(venue, PAWL_END_TICK_LIMIT, NULL, now_ns);
+    } else if (venue->members == NULL && pawl_room_is_empty(&venue->room)) {
+        pawl_match_end(venue, PAWL_END_EMPTY, NULL, now_ns);
     }
 }
 
@@ -97,11 +130,7 @@ static void run_tick(pawl_venue *venue, int64_t now_ns) {
     pawl_server_emit(server, &event);
     pawl_room_retire_record(room, &server->draft.record);
     schedule_next_tick(venue);
-    if (server->def.max_ticks > 0 && event.tick >= server->def.max_ticks) {
-        pawl_match_end(venue, PAWL_END_TICK_LIMIT, NULL, now_ns);
-    } else if (venue->members == NULL && pawl_room_is_empty(room)) {
-        pawl_match_end(venue, PAWL_END_EMPTY, NULL, now_ns);
-    }
+    act_on_outcome(venue, now_ns);
 }
 
 static void report_stall(pawl_venue *venue, int64_t now_ns) {

@@ -120,9 +120,13 @@ void pawl_connection_send(pawl_connection *connection, pawl_sending sending, int
             pawl_input_ack_write(payload, &ack);
             report_expired(connection);
         }
-        add_live_records(connection, &outbox);
     }
-    add_repeats(connection, &outbox);
+    if (connection->venue != NULL) { /* else it is downloading */
+        if (sending == PAWL_SEND_LIVE) {
+            add_live_records(connection, &outbox);
+        }
+        add_repeats(connection, &outbox);
+    }
     pawl_outbox_add_reliable(&outbox);
     pawl_outbox_flush(&outbox);
     if (pawl_connection_has_paced_work(connection)) {

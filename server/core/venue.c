@@ -2,56 +2,35 @@
 #include "server/core/core.h"
 
 #include "common/base/integer.h"
+#include "common/base/text.h"
 #include "proto/packet/entropy.h"
 #include "server/room/state_job.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 /* A server that was told to stop waits no longer for its clients to hear of it. */
 static const int64_t stopping_ns = PAWL_SECOND_NS;
 
-static pawl_result check_may_open(const pawl_server *server, pawl_error *error) {
-    const pawl_server_def *def = &server->def;
-    if (server->is_stopping) {
-        return pawl_fail(error, PAWL_ERROR_REFUSED, "the server is shutting down");
-    }
-    if (def->max_matches > 0 &&
-        server->stats.matches + server->open_match_count >= def->max_matches) {
-        return pawl_fail(error, PAWL_ERROR_REFUSED, "the server starts no more matches");
-    }
-    if (server->stats.rooms >= def->max_rooms) {
-        return pawl_fail(error, PAWL_ERROR_FULL, "the server is full: all its %u rooms are in use",
-                         def->max_rooms);
-    }
-    return PAWL_OK;
-}
-
-static pawl_match_header make_header(pawl_server *server, const char *name) {
-    const pawl_server_def *def = &server->def;
-    pawl_match_header header = server->match;
-    snprintf(header.room, sizeof header.room, "%s", name);
+static pawl_match_header label(const pawl_server_def *def, const pawl_match_header *setup,
+                               const char *name) {
+    pawl_match_header header = *setup;
+    pawl_text_store(header.room, sizeof header.room, name);
+    pawl_text_store(header.build, sizeof header.build,
+                    def->game->build_id != NULL ? def->game->build_id : "");
     pawl_entropy_fill(&def->entropy, header.id, sizeof header.id);
-    if (!def->is_seed_fixed) {
-        pawl_entropy_fill(&def->entropy, &header.seed, sizeof header.seed);
-    }
     header.start_utc_ms = def->utc_ms != NULL ? def->utc_ms(def->user) : 0;
     return header;
 }
 
-pawl_result pawl_venue_open(pawl_server *server, const char *name, pawl_venue **venue,
-                            pawl_error *error) {
-    pawl_result result = check_may_open(server, error);
-    if (result != PAWL_OK) {
-        return result;
-    }
+pawl_result pawl_venue_create(pawl_server *server, const char *name, const pawl_save *start,
+                              pawl_venue **venue, pawl_error *error) {
     pawl_venue *opened = calloc(1, sizeof *opened);
     if (opened == NULL) {
         return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for another room");
     }
-    const pawl_match_header header = make_header(server, name);
-    result = pawl_room_init(&opened->room, server->def.game, &header,
-                            pawl_buffer_bytes(&server->start_state), error);
+    const pawl_match_header header = label(&server->def, &start->header, name);
+    const pawl_result result = pawl_room_init(&opened->room, server->def.game, &header,
+                                              start->content, start->snapshot, error);
     if (result != PAWL_OK) {
         pawl_room_free(&opened->room);
         free(opened);
@@ -59,6 +38,7 @@ pawl_result pawl_venue_open(pawl_server *server, const char *name, pawl_venue **
     }
     opened->server = server;
     opened->kept_until_ns = INT64_MIN;
+    opened->reserved_until_ns = INT64_MIN;
     while (server->venues[opened->index] != NULL) {
         opened->index++;
     }
@@ -134,10 +114,16 @@ void pawl_venue_stop(pawl_venue *venue, int64_t now_ns) {
 }
 
 void pawl_venue_sweep(pawl_venue *venue, int64_t now_ns) {
-    pawl_room_expire_seats(&venue->room, now_ns - venue->server->def.grace_ns);
+    if (venue->reservation_ns > 0) {
+        venue->reserved_until_ns = now_ns + venue->reservation_ns;
+        venue->reservation_ns = 0;
+    }
+    const bool is_reserved = now_ns < venue->reserved_until_ns;
+    pawl_room_expire_seats(&venue->room, now_ns - venue->server->def.grace_ns, is_reserved);
+    pawl_match_start_if_ready(venue, now_ns);
     pawl_states_serve(venue, now_ns);
-    const bool is_deserted =
-        venue->members == NULL && venue->room.seats == NULL && now_ns >= venue->kept_until_ns;
+    const bool is_deserted = venue->members == NULL && venue->room.seats == NULL &&
+                             now_ns >= venue->kept_until_ns && !is_reserved;
     const bool has_ended = venue->phase == PAWL_VENUE_ENDING &&
                            (venue->members == NULL || now_ns >= venue->deadline_ns);
     if (has_ended || (venue->phase == PAWL_VENUE_WAITING && is_deserted)) {

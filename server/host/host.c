@@ -275,6 +275,7 @@ pawl_result pawl_host_create(const pawl_host_def *def, pawl_host **host, pawl_er
         pawl_host_destroy(made);
         return result;
     }
+    pawl_alarm_set(made->alarm, pawl_server_deadline_ns(made->server));
     *host = made;
     return PAWL_OK;
 }
@@ -316,6 +317,18 @@ void pawl_host_request_stop(pawl_host *host) {
     int saved_errno = errno; /* a signal handler must leave it as it was */
     uv_async_send(&host->stop_request);
     errno = saved_errno;
+}
+
+pawl_result pawl_host_open_room(pawl_host *host, const char *name, const pawl_setting *settings,
+                                uint32_t setting_count, pawl_error *error) {
+    pawl_result result = pawl_server_open_room(host->server, name, settings, setting_count, error);
+    pawl_alarm_set(host->alarm, pawl_server_deadline_ns(host->server));
+    return result;
+}
+
+pawl_result pawl_host_send_command(pawl_host *host, const char *room, pawl_bytes command,
+                                   pawl_error *error) {
+    return pawl_server_send_command(host->server, room, command, error);
 }
 
 bool pawl_host_is_finished(const pawl_host *host) {

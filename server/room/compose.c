@@ -10,19 +10,23 @@ static bool next_change(const pawl_player *current, const pawl_seated_player *wa
         *kind = PAWL_ROSTER_JOIN;
         return wanted != NULL;
     }
-    if (wanted == NULL || wanted->id != current->id) {
+    if (wanted == NULL || !wanted->is_in_state) {
         *kind = PAWL_ROSTER_LEAVE;
         return true;
     }
-    *kind = wanted->seat->is_dropped ? PAWL_ROSTER_DROP : PAWL_ROSTER_RESUME;
-    return wanted->seat->is_dropped != (current->status == PAWL_PLAYER_DROPPED);
+    const bool is_away = wanted->seat->is_dropped || wanted->owes_drop;
+    *kind = is_away ? PAWL_ROSTER_DROP : PAWL_ROSTER_RESUME;
+    return is_away != (current->status == PAWL_PLAYER_DROPPED);
 }
 
 static void add_change(pawl_draft *draft, uint32_t slot, pawl_roster_kind kind,
-                       const pawl_seated_player *player) {
+                       pawl_seated_player *player) {
     pawl_roster_change *change = &draft->roster[draft->record.roster_count++];
     *change = (pawl_roster_change){.kind = kind, .slot = slot};
-    if (kind == PAWL_ROSTER_JOIN) {
+    if (kind == PAWL_ROSTER_DROP) {
+        player->owes_drop = false;
+    } else if (kind == PAWL_ROSTER_JOIN) {
+        player->is_in_state = true;
         change->player_id = player->id;
         memcpy(change->name, player->joining.name, sizeof change->name);
         change->data = (pawl_bytes){player->joining.data, player->joining.data_size};
@@ -82,6 +86,25 @@ static void compose_commands(pawl_room *room, pawl_draft *draft, pawl_seated_pla
     }
 }
 
+/* They are copied, since a callback may add to the queue while it looks at the record. */
+static void compose_server_commands(pawl_room *room, pawl_draft *draft) {
+    pawl_command due[PAWL_MAX_SERVER_COMMANDS];
+    size_t byte_budget = sizeof draft->server_command_bytes;
+    const uint32_t count =
+        pawl_command_queue_due(&room->server_commands, PAWL_NO_SLOT, 0, draft->record.tick, due,
+                               PAWL_MAX_SERVER_COMMANDS, &byte_budget);
+    uint8_t *next = draft->server_command_bytes;
+    for (uint32_t i = 0; i < count; i++) {
+        memcpy(next, due[i].data.data, due[i].data.size);
+        draft->server_commands[i] = (pawl_bytes){next, due[i].data.size};
+        next += due[i].data.size;
+    }
+    draft->record.server_command_count = count;
+    if (count > 0) {
+        pawl_command_queue_drop_through(&room->server_commands, due[count - 1].id);
+    }
+}
+
 void pawl_room_compose(pawl_room *room, pawl_draft *draft) {
     draft->late_count = 0;
     draft->record = (pawl_record){
@@ -90,6 +113,7 @@ void pawl_room_compose(pawl_room *room, pawl_draft *draft) {
         .inputs = draft->inputs,
         .roster = draft->roster,
         .commands = draft->commands,
+        .server_commands = draft->server_commands,
         .slot_count = pawl_sim_header(room->sim)->slot_count,
     };
     pawl_seated_player *players[PAWL_MAX_SLOTS] = {0};
@@ -101,4 +125,5 @@ void pawl_room_compose(pawl_room *room, pawl_draft *draft) {
     if (has_commands) {
         compose_commands(room, draft, players);
     }
+    compose_server_commands(room, draft);
 }

@@ -1,7 +1,6 @@
 /* One match: its seats, its simulation and its recent past. */
 #include "server/room/room.h"
 
-#include "proto/packet/entropy.h"
 #include "proto/timeline/record_codec.h"
 
 #include <string.h>
@@ -38,25 +37,20 @@ const pawl_keyframe *pawl_room_keyframe_for(const pawl_room *room, uint64_t tick
 }
 
 pawl_result pawl_room_init(pawl_room *room, const pawl_game *game, const pawl_match_header *header,
-                           pawl_bytes snapshot, pawl_error *error) {
-    *room = (pawl_room){.rate = header->tick_rate};
-    pawl_result result = pawl_sim_create(game, header, &room->sim, error);
+                           const pawl_content *content, pawl_bytes snapshot, pawl_error *error) {
+    *room = (pawl_room){.rate = header->tick_rate, .content = content};
+    pawl_result result = pawl_content_create_sim(content, game, header, &room->sim, error);
     if (result == PAWL_OK && snapshot.size > 0) {
         result = pawl_sim_load(room->sim, snapshot, error);
     }
     if (result != PAWL_OK) {
         return result;
     }
-    if (!pawl_record_ring_init(&room->records, room->rate, pawl_sim_tick(room->sim) + 1)) {
+    if (!pawl_record_ring_init(&room->records, room->rate, pawl_sim_tick(room->sim) + 1) ||
+        !pawl_room_keep_saved_slots(room)) {
         return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for another room");
     }
-    const pawl_state *state = pawl_sim_state(room->sim);
-    for (uint32_t slot = 0; slot < header->slot_count; slot++) {
-        if (pawl_state_player(state, slot)->id > room->last_player_id) {
-            room->last_player_id = pawl_state_player(state, slot)->id;
-        }
-    }
-    room->hash = pawl_state_hash(state);
+    room->hash = pawl_state_hash(pawl_sim_state(room->sim));
     take_keyframe(room);
     return PAWL_OK;
 }
@@ -68,62 +62,9 @@ void pawl_room_free(pawl_room *room) {
     for (uint32_t i = 0; i < PAWL_KEYFRAME_COUNT; i++) {
         pawl_buffer_free(&room->keyframes[i].snapshot);
     }
+    pawl_command_queue_free(&room->server_commands);
     pawl_record_ring_free(&room->records);
     pawl_sim_destroy(room->sim);
-}
-
-pawl_result pawl_room_add_seat(pawl_room *room, const pawl_join *join, pawl_seat **seat,
-                               pawl_error *error) {
-    const pawl_match_header *header = pawl_sim_header(room->sim);
-    if (room->player_count + join->player_count > header->slot_count) {
-        return pawl_fail(error, PAWL_ERROR_FULL, "room '%s' is full: %u of %u slots are taken",
-                         header->room, room->player_count, header->slot_count);
-    }
-    *seat = pawl_seat_create(pawl_sim_game(room->sim), join, pawl_sim_tick(room->sim));
-    if (*seat == NULL) {
-        return pawl_fail(error, PAWL_ERROR_MEMORY, "the server has no memory for another player");
-    }
-    for (uint32_t slot = 0, i = 0; i < join->player_count; slot++) {
-        if (room->slots[slot] == NULL) {
-            room->slots[slot] = &(*seat)->players[i++];
-            room->slots[slot]->slot = slot;
-            room->slots[slot]->id = ++room->last_player_id;
-        }
-    }
-    room->player_count += join->player_count;
-    (*seat)->next = room->seats;
-    room->seats = *seat;
-    return PAWL_OK;
-}
-
-pawl_seat *pawl_room_find_seat(const pawl_room *room, const uint8_t *ticket) {
-    pawl_seat *seat = room->seats;
-    while (seat != NULL && !pawl_secret_equals(seat->ticket, ticket, PAWL_TICKET_BYTES)) {
-        seat = seat->next;
-    }
-    return seat;
-}
-
-void pawl_room_remove_seat(pawl_room *room, pawl_seat *seat) {
-    pawl_seat **link = &room->seats;
-    while (*link != seat) {
-        link = &(*link)->next;
-    }
-    *link = seat->next;
-    for (uint32_t i = 0; i < seat->player_count; i++) {
-        room->slots[seat->players[i].slot] = NULL;
-    }
-    room->player_count -= seat->player_count;
-    pawl_seat_destroy(seat);
-}
-
-void pawl_room_expire_seats(pawl_room *room, int64_t time_ns) {
-    for (pawl_seat *seat = room->seats, *next = NULL; seat != NULL; seat = next) {
-        next = seat->next;
-        if (seat->is_dropped && seat->dropped_at_ns <= time_ns) {
-            pawl_room_remove_seat(room, seat);
-        }
-    }
 }
 
 bool pawl_room_is_empty(const pawl_room *room) {

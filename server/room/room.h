@@ -5,7 +5,7 @@
 #include "proto/channel/record_ring.h"
 #include "server/room/seat.h"
 
-#include <pawl/sim.h>
+#include <pawl/content.h>
 
 enum {
     PAWL_KEYFRAME_COUNT = 4 /* a second apart: a desync is reported well within three seconds */
@@ -25,16 +25,19 @@ typedef struct pawl_draft {
     pawl_input inputs[PAWL_MAX_SLOTS];
     pawl_roster_change roster[PAWL_MAX_ROSTER_CHANGES];
     pawl_command commands[PAWL_MAX_COMMANDS];
+    pawl_bytes server_commands[PAWL_MAX_SERVER_COMMANDS];
+    uint8_t server_command_bytes[PAWL_MAX_COMMAND_BYTES];
 } pawl_draft;
 
 typedef struct pawl_room {
     pawl_sim *sim;
+    const pawl_content *content;
     uint64_t hash;
     pawl_tick_rate rate;
     int64_t start_ns; /* when tick 0 was, once the match runs */
     pawl_seat *seats;
     uint32_t player_count; /* dropped ones too */
-    uint64_t last_player_id;
+    pawl_command_queue server_commands;
     uint32_t command_turn;                     /* the slot whose commands go first */
     pawl_seated_player *slots[PAWL_MAX_SLOTS]; /* who should be there; the roster follows */
     pawl_record_ring records;
@@ -42,19 +45,30 @@ typedef struct pawl_room {
     uint32_t newest_keyframe;
 } pawl_room;
 
-/* Starts from `snapshot` if that has bytes, else from tick 0. Free it also on failure. */
+/* Starts from `snapshot` if that has bytes, with an unclaimed seat for each of its players, and
+ * else from tick 0. Free it also on failure. */
 pawl_result pawl_room_init(pawl_room *room, const pawl_game *game, const pawl_match_header *header,
-                           pawl_bytes snapshot, pawl_error *error);
+                           const pawl_content *content, pawl_bytes snapshot, pawl_error *error);
 void pawl_room_free(pawl_room *room);
 
-/* Gives the join's players the lowest free slots. */
+/* Makes an unclaimed seat for each player of the state. Returns false if there is no memory. */
+bool pawl_room_keep_saved_slots(pawl_room *room);
+
+/* Whether an unclaimed slot was that of the ticket's first player. */
+bool pawl_room_awaits(const pawl_room *room, const uint8_t *ticket);
+
+/* Gives each of the join's players the unclaimed slot with its id, or else with its name, or else
+ * the lowest free one. */
 pawl_result pawl_room_add_seat(pawl_room *room, const pawl_join *join, pawl_seat **seat,
                                pawl_error *error);
 pawl_seat *pawl_room_find_seat(const pawl_room *room, const uint8_t *ticket);
 void pawl_room_remove_seat(pawl_room *room, pawl_seat *seat);
 
-/* Removes the seats that were dropped before `time_ns`. */
-void pawl_room_expire_seats(pawl_room *room, int64_t time_ns);
+/* Removes the seats that were dropped before `time_ns`, and the unclaimed ones unless told not to.
+ */
+void pawl_room_expire_seats(pawl_room *room, int64_t time_ns, bool keeps_unclaimed);
+
+uint32_t pawl_room_connected_player_count(const pawl_room *room);
 
 /* Whether there are no seats, and the records have said so. */
 bool pawl_room_is_empty(const pawl_room *room);

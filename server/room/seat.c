@@ -24,7 +24,6 @@ pawl_seat *pawl_seat_create(const pawl_game *game, const pawl_join *join, uint64
     seat->player_count = join->player_count;
     for (uint32_t i = 0; i < seat->player_count; i++) {
         seat->players[i].seat = seat;
-        seat->players[i].joining = join->players[i];
         pawl_latch_init(&seat->players[i].latch, seat->shape.relative_axes);
     }
     return seat;

@@ -28,6 +28,8 @@ typedef struct pawl_seated_player {
     struct pawl_seat *seat;
     uint32_t slot;
     uint64_t id;
+    bool is_in_state; /* a record has had its join */
+    bool owes_drop;   /* the save has it as present, and no record has dropped it yet */
     pawl_joining_player joining;
     pawl_input reported; /* the last change that the client sent, which is the base of its next */
     pawl_latch latch;
@@ -47,6 +49,7 @@ typedef struct pawl_seat {
     uint64_t connection_number; /* of the last that held it */
     pawl_input_shape shape;
     bool is_dropped;
+    bool is_unclaimed; /* it keeps one slot of a save, and has no ticket */
     int64_t dropped_at_ns;
     bool has_sent_input; /* on this connection; until then nothing is late */
     uint64_t presses_expired;
@@ -66,7 +69,7 @@ typedef struct pawl_arrival {
     int64_t expiry_ns;
 } pawl_arrival;
 
-/* The caller gives each player a slot and an id. Inputs start after `tick`. */
+/* The caller gives each player a slot, an id and a name. Inputs start after `tick`. */
 pawl_seat *pawl_seat_create(const pawl_game *game, const pawl_join *join, uint64_t tick);
 void pawl_seat_destroy(pawl_seat *seat);
 

@@ -16,6 +16,7 @@ pawl_job *pawl_state_job_create(const pawl_room *room, uint64_t tick) {
         return NULL;
     }
     job->game = pawl_sim_game(room->sim);
+    job->content = room->content;
     job->header = *pawl_sim_header(room->sim);
     const pawl_keyframe *keyframe = pawl_room_keyframe_for(room, tick);
     if (keyframe == NULL || tick == pawl_sim_tick(room->sim)) {
@@ -56,9 +57,10 @@ static bool run_records(pawl_job *job, pawl_sim *sim, pawl_record_decoder *decod
 static bool simulate_again(pawl_job *job) {
     pawl_sim *sim = NULL;
     pawl_record_decoder *decoder = calloc(1, sizeof *decoder);
-    const bool is_good = decoder != NULL &&
-                         pawl_sim_create(job->game, &job->header, &sim, NULL) == PAWL_OK &&
-                         run_records(job, sim, decoder);
+    const bool is_good =
+        decoder != NULL &&
+        pawl_content_create_sim(job->content, job->game, &job->header, &sim, NULL) == PAWL_OK &&
+        run_records(job, sim, decoder);
     if (decoder != NULL) {
         pawl_record_decoder_free(decoder);
     }

@@ -6,10 +6,11 @@
 
 #include <pawl/server.h>
 
-/* It owns copies of all that it reads, so its room may go on, or close, while it runs. */
+/* It owns copies of all that changes, so its room may go on, or close, while it runs. */
 struct pawl_job {
     struct pawl_venue *venue; /* NULL once that has closed; only the server's thread touches it */
     const pawl_game *game;
+    const pawl_content *content;
     pawl_match_header header;
     uint64_t tick;
     uint64_t hash; /* of `snapshot`, if there are no records to run */

@@ -45,7 +45,7 @@ static inline pawl_host_def pawl_host_default_def(void) {
     return def;
 }
 
-/* Binds the port and checks the folder. Copies what it needs from `def`, but for the game. */
+/* Binds the port and checks the folder. Borrows from `def` what pawl_server_create does. */
 pawl_result pawl_host_create(const pawl_host_def *def, pawl_host **host, pawl_error *error);
 
 /* Ends the matches that still run, with their events, and tells their clients once. Blocks until
@@ -62,6 +62,12 @@ void pawl_host_poll(pawl_host *host);
 /* Makes the host end its matches and tell their clients, for at most a second. Safe from any thread
  * and from a signal handler, until the host is destroyed. */
 void pawl_host_request_stop(pawl_host *host);
+
+/* As pawl_server_open_room and pawl_server_send_command. The second is also safe in a callback. */
+pawl_result pawl_host_open_room(pawl_host *host, const char *name, const pawl_setting *settings,
+                                uint32_t setting_count, pawl_error *error);
+pawl_result pawl_host_send_command(pawl_host *host, const char *room, pawl_bytes command,
+                                   pawl_error *error);
 
 /* True once the server is finished and all replays are on the disk. */
 bool pawl_host_is_finished(const pawl_host *host);

@@ -7,6 +7,7 @@
 #define PAWL_SERVER_H
 
 #include <pawl/network.h>
+#include <pawl/save.h>
 #include <pawl/sim.h>
 
 PAWL_BEGIN_DECLARATIONS
@@ -19,9 +20,9 @@ typedef struct pawl_server pawl_server;
 typedef struct pawl_job pawl_job;
 
 typedef enum pawl_server_event_kind {
-    PAWL_SERVER_MATCH_START, /* `sim` is at tick 0 */
+    PAWL_SERVER_MATCH_START, /* `sim` is at tick 0, or at the saved tick */
     PAWL_SERVER_TICK,        /* `sim` has run `record`; also `encoded_record`, `hash`, `late_ns` */
-    PAWL_SERVER_MATCH_END,   /* `hash`, `reason`, and `text` if it failed */
+    PAWL_SERVER_MATCH_END,   /* `hash`, `reason`, `results`, and `text` if there is one */
     PAWL_SERVER_ROSTER,      /* `change`, with the player's name in `text`, and `address` */
     PAWL_SERVER_REFUSED,     /* `address` was turned away or removed, for the reason in `text` */
     PAWL_SERVER_DESYNC,      /* the client with `slot`, at `address`, disagrees about `tick` */
@@ -43,7 +44,16 @@ typedef struct pawl_server_event {
     const char *text;
     uint32_t slot;
     uint32_t reason; /* a pawl_end_reason */
+    const pawl_player_result *results;
+    uint32_t result_count;
 } pawl_server_event;
+
+/* A setting that a client may choose for a room that it opens. The game's own limits hold too. */
+typedef struct pawl_setting_range {
+    char name[PAWL_NAME_BYTES];
+    int64_t minimum;
+    int64_t maximum;
+} pawl_setting_range;
 
 typedef struct pawl_server_def {
     uint32_t struct_size;
@@ -53,23 +63,34 @@ typedef struct pawl_server_def {
     const pawl_match_header *match;
     bool is_seed_fixed; /* false gives each match a random seed instead */
 
-    /* A snapshot of such a match, from which each match goes on; no bytes to start at tick 0. */
-    pawl_bytes start_state;
+    /* Of every match, in place of what `match` lists. Compressed once, by pawl_server_create. */
+    const pawl_content *content;
+
+    const pawl_setting_range *open_settings; /* none by default */
+    uint32_t open_setting_count;
+    bool allows_any_build; /* of the game's version; else a client with another is refused */
+
+    /* A match to go on with, once. Its room, or "main", is there from the start, with the save's
+     * setup and content, and its slots wait for their players. */
+    const pawl_save *save;
 
     uint32_t min_players;     /* that start a match: 1 */
     uint32_t max_rooms;       /* at once: 64 */
     uint32_t max_connections; /* at once: 4096 */
     uint32_t max_per_address; /* connections from one host, loopback aside: 64 */
     uint32_t max_spectators;  /* in one room: 64 */
-    uint64_t max_ticks;       /* of a match; 0 for no limit */
+    uint64_t max_ticks;       /* a match's last tick, also after a save; 0 for no limit */
     uint64_t max_matches;     /* after which the server is finished; 0 for no limit */
     int64_t input_expiry_ns;  /* a press that is later than this is dropped: 500 ms */
     int64_t grace_ns;         /* for which a dropped player's slot is kept: 30 s */
+    int64_t resume_wait_ns;   /* for which a save's slots are kept: 5 minutes */
+    int64_t open_wait_ns;     /* for which pawl_server_open_room keeps an empty room: 5 minutes */
 
     const uint8_t *secret_key; /* PAWL_KEY_BYTES; NULL for a new one */
     pawl_entropy entropy;
 
-    /* Callbacks must not call back into the server. Only `send` is needed. */
+    /* Callbacks may call pawl_server_send_command, and nothing else that changes the server.
+     * Only `send` is needed. */
     void *user;
     void (*send)(void *user, const pawl_address *to, pawl_bytes datagram);
     void (*on_event)(void *user, const pawl_server_event *event);
@@ -107,7 +128,8 @@ static inline pawl_server_def pawl_server_default_def(void) {
     return def;
 }
 
-/* Copies what it needs from `def`, but for the game, which must outlive the server. */
+/* Copies what it needs from `def`, but for the game, the content and the save's content, which
+ * must outlive the server. */
 pawl_result pawl_server_create(const pawl_server_def *def, pawl_server **server, pawl_error *error);
 
 /* All jobs must have been finished. */
@@ -122,6 +144,17 @@ void pawl_server_update(pawl_server *server, int64_t now_ns);
 
 /* When to update next, which may be in the past. Any other call can move it. */
 int64_t pawl_server_deadline_ns(const pawl_server *server);
+
+/* Opens a room before its players come, with any of the game's settings. Fails if the name is in
+ * use. */
+pawl_result pawl_server_open_room(pawl_server *server, const char *name,
+                                  const pawl_setting *settings, uint32_t setting_count,
+                                  pawl_error *error);
+
+/* Puts a copy of the bytes among the `server_commands` of the room's next record that has space, in
+ * order. At most 256 commands and 16 KiB wait; beyond that it is PAWL_ERROR_FULL. */
+pawl_result pawl_server_send_command(pawl_server *server, const char *room, pawl_bytes command,
+                                     pawl_error *error);
 
 void pawl_job_run(pawl_job *job);
 void pawl_server_finish_job(pawl_server *server, pawl_job *job, int64_t now_ns);

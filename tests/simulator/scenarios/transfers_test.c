@@ -118,7 +118,8 @@ static sim_world *world_at_tick(uint64_t tick) {
     pawl_state_save(pawl_sim_state(sim), snapshot);
     pawl_server_def def = pawl_server_default_def();
     def.match = &match;
-    def.start_state = (pawl_bytes){snapshot, size};
+    const pawl_save save = {.header = match, .snapshot = {snapshot, size}};
+    def.save = &save;
     sim_world *world = world_create(1, &def);
     free(snapshot);
     pawl_sim_destroy(sim);

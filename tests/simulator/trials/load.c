@@ -113,7 +113,8 @@ join_figures trial_join(trial_run *run, join_plan plan) {
     server.game = &pawl_pile_game;
     server.match = &match;
     server.is_seed_fixed = true;
-    server.start_state = (pawl_bytes){snapshot, size};
+    const pawl_save save = {.header = match, .snapshot = {snapshot, size}};
+    server.save = &save;
     sim_world *world = world_create(run->seed, &server);
     /* These predict nothing and lose nothing: any delay is a stall, and only a join can cause it.
      */

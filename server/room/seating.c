@@ -1,0 +1,267 @@
+/* Who gets which slots: free ones, and those that a save keeps for its players. */
+#include "server/room/room.h"
+
+#include "proto/packet/entropy.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* The slots for a join's players, in their order. */
+typedef struct slot_choice {
+    uint32_t slots[PAWL_MAX_LOCAL_PLAYERS]; /* PAWL_NO_SLOT until chosen */
+    uint32_t chosen_count;
+    bool is_chosen[PAWL_MAX_SLOTS];
+} slot_choice;
+
+static uint32_t slot_count_of(const pawl_room *room) {
+    return pawl_sim_header(room->sim)->slot_count;
+}
+
+/* From the ticket, so that a server with nothing but a replay knows the client again. */
+static uint64_t id_of(const uint8_t *ticket, uint32_t player) {
+    return pawl_secret_derive_id(ticket, PAWL_TICKET_BYTES, (uint8_t)player);
+}
+
+static void link_seat(pawl_room *room, pawl_seat *seat) {
+    for (uint32_t i = 0; i < seat->player_count; i++) {
+        room->slots[seat->players[i].slot] = &seat->players[i];
+    }
+    room->player_count += seat->player_count;
+    seat->next = room->seats;
+    room->seats = seat;
+}
+
+/* ---- A save's slots ---- */
+
+/* Brings the latch to where the saved player's was, so that dropping it releases the buttons. */
+static void restore_latch(pawl_seat *seat, const pawl_input *input, uint64_t tick) {
+    pawl_latch *latch = &seat->players[0].latch;
+    for (uint32_t button = 0; button < PAWL_MAX_BUTTONS; button++) {
+        pawl_latch_set_button(latch, button, (input->held >> button & 1) != 0);
+    }
+    for (uint32_t axis = 0; axis < PAWL_MAX_AXES; axis++) {
+        pawl_latch_set_axis(latch, axis, input->axes[axis]);
+    }
+    (void)pawl_latch_take(latch, tick);
+}
+
+static bool keep_slot(pawl_room *room, uint32_t slot, const pawl_player *saved) {
+    const pawl_join nobody = {.player_count = 1};
+    pawl_seat *seat = pawl_seat_create(pawl_sim_game(room->sim), &nobody, pawl_sim_tick(room->sim));
+    if (seat == NULL) {
+        return false;
+    }
+    pawl_seated_player *player = &seat->players[0];
+    player->slot = slot;
+    player->id = saved->id;
+    player->is_in_state = true;
+    player->owes_drop = saved->status == PAWL_PLAYER_PRESENT;
+    player->commands.last_id = saved->last_command_id;
+    memcpy(player->joining.name, saved->name, sizeof saved->name);
+    restore_latch(seat, &saved->input, pawl_sim_tick(room->sim));
+    pawl_seat_drop(seat, 0);
+    seat->is_unclaimed = true;
+    link_seat(room, seat);
+    return true;
+}
+
+bool pawl_room_keep_saved_slots(pawl_room *room) {
+    for (uint32_t slot = 0; slot < slot_count_of(room); slot++) {
+        const pawl_player *saved = pawl_state_player(pawl_sim_state(room->sim), slot);
+        if (saved->status != PAWL_PLAYER_ABSENT && !keep_slot(room, slot, saved)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static const pawl_seated_player *unclaimed_at(const pawl_room *room, uint32_t slot) {
+    const pawl_seated_player *player = room->slots[slot];
+    return player != NULL && player->seat->is_unclaimed ? player : NULL;
+}
+
+bool pawl_room_awaits(const pawl_room *room, const uint8_t *ticket) {
+    const uint64_t id = id_of(ticket, 0);
+    const pawl_seat *seat = room->seats;
+    while (seat != NULL && !(seat->is_unclaimed && seat->players[0].id == id)) {
+        seat = seat->next;
+    }
+    return seat != NULL;
+}
+
+/* ---- Choosing ---- */
+
+typedef enum claim {
+    CLAIM_BY_ID,
+    CLAIM_BY_NAME,
+    CLAIM_FREE
+} claim;
+
+static bool suits(const pawl_room *room, uint32_t slot, claim how, uint64_t id, const char *name) {
+    const pawl_seated_player *kept = unclaimed_at(room, slot);
+    if (how == CLAIM_FREE) {
+        return room->slots[slot] == NULL;
+    }
+    return kept != NULL &&
+           (how == CLAIM_BY_ID ? kept->id == id : strcmp(kept->joining.name, name) == 0);
+}
+
+static void choose(const pawl_room *room, const pawl_join *join, claim how, slot_choice *choice) {
+    for (uint32_t i = 0; i < join->player_count; i++) {
+        const uint64_t id = id_of(join->ticket, i);
+        for (uint32_t slot = 0; choice->slots[i] == PAWL_NO_SLOT && slot < slot_count_of(room);
+             slot++) {
+            if (!choice->is_chosen[slot] && suits(room, slot, how, id, join->players[i].name)) {
+                choice->is_chosen[slot] = true;
+                choice->slots[i] = slot;
+                choice->chosen_count++;
+            }
+        }
+    }
+}
+
+/* Ends the refusal with the names that would get in, as far as they fit. */
+static void list_unclaimed(const pawl_room *room, pawl_error *error) {
+    static const char more[] = ", ...";
+    const char *lead_in = "; slots wait for ";
+    for (uint32_t slot = 0; error != NULL && slot < slot_count_of(room); slot++) {
+        const pawl_seated_player *kept = unclaimed_at(room, slot);
+        if (kept == NULL) {
+            continue;
+        }
+        char *end = error->message + strlen(error->message);
+        const size_t space = sizeof error->message - (size_t)(end - error->message);
+        if ((size_t)snprintf(end, space, "%s'%s'", lead_in, kept->joining.name) + sizeof more >
+            space) {
+            (void)snprintf(end, space, "%s", more);
+            return;
+        }
+        lead_in = ", ";
+    }
+}
+
+static pawl_result choose_slots(const pawl_room *room, const pawl_join *join, slot_choice *choice,
+                                pawl_error *error) {
+    const pawl_match_header *header = pawl_sim_header(room->sim);
+    const bool is_open = pawl_state_phase(pawl_sim_state(room->sim)) == PAWL_MATCH_OPEN;
+    for (uint32_t i = 0; i < PAWL_MAX_LOCAL_PLAYERS; i++) {
+        choice->slots[i] = PAWL_NO_SLOT;
+    }
+    choose(room, join, CLAIM_BY_ID, choice);
+    choose(room, join, CLAIM_BY_NAME, choice);
+    if (is_open) {
+        choose(room, join, CLAIM_FREE, choice);
+    }
+    if (choice->chosen_count == join->player_count) {
+        return PAWL_OK;
+    }
+    const pawl_result result =
+        is_open ? pawl_fail(error, PAWL_ERROR_FULL, "room '%s' is full: %u of %u slots are taken",
+                            header->room, room->player_count, header->slot_count)
+                : pawl_fail(error, PAWL_ERROR_REFUSED, "room '%s' is closed to new players",
+                            header->room);
+    list_unclaimed(room, error);
+    return result;
+}
+
+/* ---- Seating ---- */
+
+/* An id is taken if someone else has claimed this ticket's saved slot by name. */
+static uint64_t unused_id(const pawl_room *room, uint64_t id) {
+    for (uint32_t slot = 0; slot < slot_count_of(room);) {
+        const bool is_used = id == 0 || (room->slots[slot] != NULL && room->slots[slot]->id == id);
+        id += is_used;
+        slot = is_used ? 0 : slot + 1;
+    }
+    return id;
+}
+
+/* The latch may still owe a release. Its axes start again from zero, as the client's do. */
+static void take_over(pawl_room *room, pawl_seated_player *player) {
+    const pawl_seated_player *kept = room->slots[player->slot];
+    player->id = kept->id;
+    player->is_in_state = true;
+    player->owes_drop = kept->owes_drop;
+    player->commands.last_id = kept->commands.last_id;
+    player->latch = kept->latch;
+    for (uint32_t axis = 0; axis < PAWL_MAX_AXES; axis++) {
+        pawl_latch_set_axis(&player->latch, axis, 0);
+    }
+    pawl_room_remove_seat(room, kept->seat);
+}
+
+/* A seat's slots rise, so claims by name may put its players in another order. */
+static void fill_seat(pawl_room *room, const pawl_join *join, const slot_choice *choice,
+                      pawl_seat *seat) {
+    for (uint32_t i = 0; i < join->player_count; i++) {
+        uint32_t rank = 0;
+        for (uint32_t j = 0; j < join->player_count; j++) {
+            rank += choice->slots[j] < choice->slots[i];
+        }
+        pawl_seated_player *player = &seat->players[rank];
+        player->slot = choice->slots[i];
+        player->joining = join->players[i];
+        if (room->slots[player->slot] != NULL) {
+            take_over(room, player);
+        } else {
+            player->id = unused_id(room, id_of(join->ticket, rank));
+        }
+        room->slots[player->slot] = player;
+    }
+}
+
+pawl_result pawl_room_add_seat(pawl_room *room, const pawl_join *join, pawl_seat **seat,
+                               pawl_error *error) {
+    slot_choice choice = {0};
+    const pawl_result result = choose_slots(room, join, &choice, error);
+    if (result != PAWL_OK) {
+        return result;
+    }
+    *seat = pawl_seat_create(pawl_sim_game(room->sim), join, pawl_sim_tick(room->sim));
+    if (*seat == NULL) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "the server has no memory for another player");
+    }
+    fill_seat(room, join, &choice, *seat);
+    link_seat(room, *seat);
+    return PAWL_OK;
+}
+
+pawl_seat *pawl_room_find_seat(const pawl_room *room, const uint8_t *ticket) {
+    pawl_seat *seat = room->seats;
+    while (seat != NULL &&
+           (seat->is_unclaimed || !pawl_secret_equals(seat->ticket, ticket, PAWL_TICKET_BYTES))) {
+        seat = seat->next;
+    }
+    return seat;
+}
+
+void pawl_room_remove_seat(pawl_room *room, pawl_seat *seat) {
+    pawl_seat **link = &room->seats;
+    while (*link != seat) {
+        link = &(*link)->next;
+    }
+    *link = seat->next;
+    for (uint32_t i = 0; i < seat->player_count; i++) {
+        room->slots[seat->players[i].slot] = NULL;
+    }
+    room->player_count -= seat->player_count;
+    pawl_seat_destroy(seat);
+}
+
+void pawl_room_expire_seats(pawl_room *room, int64_t time_ns, bool keeps_unclaimed) {
+    for (pawl_seat *seat = room->seats, *next = NULL; seat != NULL; seat = next) {
+        next = seat->next;
+        if (seat->is_unclaimed ? !keeps_unclaimed
+                               : seat->is_dropped && seat->dropped_at_ns <= time_ns) {
+            pawl_room_remove_seat(room, seat);
+        }
+    }
+}
+
+uint32_t pawl_room_connected_player_count(const pawl_room *room) {
+    uint32_t count = 0;
+    for (const pawl_seat *seat = room->seats; seat != NULL; seat = seat->next) {
+        count += seat->is_dropped ? 0 : seat->player_count;
+    }
+    return count;
+}
