@@ -1,11 +1,13 @@
 /* pawl-replay dump: what entered the simulation on each tick. */
 #include "client/replay/command.h"
 #include "client/replay/walk.h"
+#include "common/base/text.h"
 
 #include <inttypes.h>
 
 enum {
-    DATA_TEXT_BYTES = 2 * PAWL_MAX_COMMAND_BYTES + 1
+    DATA_TEXT_BYTES = 2 * PAWL_MAX_COMMAND_BYTES + 1,
+    COMMAND_TEXT_BYTES = 8 * PAWL_MAX_COMMAND_BYTES /* a list of ids grows when it is spelt out */
 };
 
 _Static_assert((int)PAWL_MAX_JOIN_DATA_BYTES <= PAWL_MAX_COMMAND_BYTES, "join data fits as text");
@@ -16,16 +18,28 @@ static const char *const roster_names[] = {[PAWL_ROSTER_JOIN] = "join",
                                            [PAWL_ROSTER_LEAVE] = "leave"};
 
 typedef struct dumper {
+    const pawl_replay_request *request;
     const pawl_replay_info *info;
+    pawl_sim *sim; /* which knows what the game rejected; NULL without it, or once it differs */
     bool is_taken[PAWL_MAX_SLOTS];
 } dumper;
 
-static const char *format_data(pawl_bytes data, char text[DATA_TEXT_BYTES]) {
-    text[0] = '\0';
-    for (size_t i = 0; i < data.size; i++) {
-        snprintf(text + 2 * i, DATA_TEXT_BYTES - 2 * i, "%02x", data.data[i]);
+/* NULL if there is no game, or it has no words for these bytes. */
+static const char *describe(const dumper *dump, pawl_bytes command, char text[COMMAND_TEXT_BYTES]) {
+    const pawl_game *game = dump->request->game;
+    char raw[COMMAND_TEXT_BYTES] = "";
+    if (game == NULL || game->format_command == NULL ||
+        !game->format_command(command, raw, sizeof raw)) {
+        return NULL;
     }
+    raw[sizeof raw - 1] = '\0';
+    pawl_text_store(text, COMMAND_TEXT_BYTES, raw); /* a player may have chosen the words */
     return text;
+}
+
+static bool was_rejected(const pawl_sim *sim, const pawl_command *command) {
+    return pawl_player_was_rejected(pawl_state_player(pawl_sim_state(sim), command->slot),
+                                    command->id);
 }
 
 /* ---- For people ---- */
@@ -56,10 +70,33 @@ static void print_change(const pawl_roster_change *change) {
     char data[DATA_TEXT_BYTES];
     printf("  slot %" PRIu32 ": %s", change->slot, roster_names[change->kind]);
     if (change->kind == PAWL_ROSTER_JOIN) {
-        printf(" \"%s\" id=%" PRIu64 "%s%s", change->name, change->player_id,
-               change->data.size > 0 ? " data=" : "", format_data(change->data, data));
+        printf(" \"%s\" id=%016" PRIx64 "%s%s", change->name, change->player_id,
+               change->data.size > 0 ? " data=" : "", pawl_replay_format_hex(change->data, data));
     }
     printf("\n");
+}
+
+static void print_data(const dumper *dump, pawl_bytes command) {
+    char data[DATA_TEXT_BYTES];
+    char text[COMMAND_TEXT_BYTES];
+    printf(" data=%s", pawl_replay_format_hex(command, data));
+    if (describe(dump, command, text) != NULL) {
+        printf(" \"%s\"", text);
+    }
+}
+
+static void print_commands(const dumper *dump, const pawl_record *record) {
+    for (uint32_t i = 0; i < record->command_count; i++) {
+        const pawl_command *command = &record->commands[i];
+        printf("  slot %" PRIu32 ": command id=%" PRIu32, command->slot, command->id);
+        print_data(dump, command->data);
+        printf("%s\n", dump->sim != NULL && was_rejected(dump->sim, command) ? " rejected" : "");
+    }
+    for (uint32_t i = 0; i < record->server_command_count; i++) {
+        printf("  server: command");
+        print_data(dump, record->server_commands[i]);
+        printf("\n");
+    }
 }
 
 static void print_tick(const dumper *dump, const pawl_record *record, uint64_t hash) {
@@ -76,12 +113,7 @@ static void print_tick(const dumper *dump, const pawl_record *record, uint64_t h
             print_input(dump->info, slot, &record->inputs[slot]);
         }
     }
-    for (uint32_t i = 0; i < record->command_count; i++) {
-        char data[DATA_TEXT_BYTES];
-        const pawl_command *command = &record->commands[i];
-        printf("  slot %" PRIu32 ": command id=%" PRIu32 " data=%s\n", command->slot, command->id,
-               format_data(command->data, data));
-    }
+    print_commands(dump, record);
 }
 
 /* ---- As JSON ---- */
@@ -111,17 +143,28 @@ static void add_change(cJSON *object, const pawl_roster_change *change) {
     pawl_json_add_string(object, "kind", roster_names[change->kind]);
     pawl_json_add_u64(object, "slot", change->slot);
     if (change->kind == PAWL_ROSTER_JOIN) {
-        pawl_json_add_u64(object, "id", change->player_id);
+        pawl_json_add_hash(object, "id", change->player_id);
         pawl_json_add_string(object, "name", change->name);
-        pawl_json_add_string(object, "data", format_data(change->data, data));
+        pawl_json_add_string(object, "data", pawl_replay_format_hex(change->data, data));
     }
 }
 
-static void add_command(cJSON *object, const pawl_command *command) {
+static void add_data(cJSON *object, const dumper *dump, pawl_bytes command) {
     char data[DATA_TEXT_BYTES];
+    char text[COMMAND_TEXT_BYTES];
+    pawl_json_add_string(object, "data", pawl_replay_format_hex(command, data));
+    pawl_json_add_string(object, "text", describe(dump, command, text));
+}
+
+static void add_command(cJSON *object, const dumper *dump, const pawl_command *command) {
     pawl_json_add_u64(object, "slot", command->slot);
     pawl_json_add_u64(object, "id", command->id);
-    pawl_json_add_string(object, "data", format_data(command->data, data));
+    add_data(object, dump, command->data);
+    if (dump->sim != NULL) {
+        pawl_json_add_bool(object, "rejected", was_rejected(dump->sim, command));
+    } else {
+        pawl_json_add_null(object, "rejected");
+    }
 }
 
 static void write_tick(const dumper *dump, const pawl_record *record, uint64_t hash) {
@@ -141,7 +184,11 @@ static void write_tick(const dumper *dump, const pawl_record *record, uint64_t h
     }
     cJSON *commands = pawl_json_add_array(line, "commands");
     for (uint32_t i = 0; i < record->command_count; i++) {
-        add_command(pawl_json_add_object(commands, NULL), &record->commands[i]);
+        add_command(pawl_json_add_object(commands, NULL), dump, &record->commands[i]);
+    }
+    cJSON *server_commands = pawl_json_add_array(line, "server_commands");
+    for (uint32_t i = 0; i < record->server_command_count; i++) {
+        add_data(pawl_json_add_object(server_commands, NULL), dump, record->server_commands[i]);
     }
     pawl_json_write(stdout, line);
 }
@@ -151,6 +198,39 @@ static void write_tick(const dumper *dump, const pawl_record *record, uint64_t h
 static void follow_roster(dumper *dump, const pawl_record *record) {
     for (uint32_t i = 0; i < record->roster_count; i++) {
         dump->is_taken[record->roster[i].slot] = record->roster[i].kind != PAWL_ROSTER_LEAVE;
+    }
+}
+
+/* A dump is what one reads when a replay does not verify, so it goes on without the sim. */
+static void lose_sim(dumper *dump, uint64_t tick, const char *cause) {
+    pawl_log_warning(dump->request->log, "rejected commands are unknown from tick %" PRIu64 ": %s",
+                     tick, cause);
+    pawl_sim_destroy(dump->sim);
+    dump->sim = NULL;
+}
+
+static void follow_game(dumper *dump, const pawl_record *record, uint64_t hash) {
+    if (dump->sim == NULL || record->tick > dump->request->to_tick) {
+        return;
+    }
+    pawl_error cause;
+    if (pawl_sim_step(dump->sim, record, &cause) != PAWL_OK) {
+        lose_sim(dump, record->tick, cause.message);
+    } else if (pawl_state_hash(pawl_sim_state(dump->sim)) != hash) {
+        lose_sim(dump, record->tick, "the game computes another hash");
+    }
+}
+
+static void start_dump(dumper *dump, const pawl_replay_request *request) {
+    const pawl_replay_info *info = request->info;
+    *dump = (dumper){.request = request, .info = info};
+    for (uint32_t slot = 0; slot < info->header.slot_count; slot++) {
+        dump->is_taken[slot] = info->start_players[slot].status != PAWL_PLAYER_ABSENT;
+    }
+    pawl_error cause;
+    if (request->game != NULL &&
+        pawl_replay_create_sim(request->reader, request->game, &dump->sim, &cause) != PAWL_OK) {
+        lose_sim(dump, info->start_tick, cause.message);
     }
 }
 
@@ -167,17 +247,17 @@ static void report_ending(const pawl_replay_request *request, const pawl_replay_
 
 pawl_result pawl_replay_run_dump(const pawl_replay_request *request, pawl_error *error) {
     const pawl_replay_info *info = request->info;
-    dumper dump = {.info = info};
-    for (uint32_t slot = 0; slot < info->header.slot_count; slot++) {
-        dump.is_taken[slot] = info->start_players[slot].status != PAWL_PLAYER_ABSENT;
-    }
+    dumper dump;
+    start_dump(&dump, request);
     pawl_replay_walk walk = pawl_replay_walk_start(request->reader);
     for (const pawl_record *record; (record = pawl_replay_walk_next(&walk, error)) != NULL;) {
         follow_roster(&dump, record);
+        follow_game(&dump, record, walk.last.hash);
         if (record->tick >= request->from_tick && record->tick <= request->to_tick) {
             (request->summary != NULL ? write_tick : print_tick)(&dump, record, walk.last.hash);
         }
     }
+    pawl_sim_destroy(dump.sim);
     report_ending(request, &walk);
     const bool misses = request->from_tick > walk.last.tick || request->to_tick <= info->start_tick;
     if (walk.result == PAWL_OK && misses) {

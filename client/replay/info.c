@@ -32,9 +32,7 @@ typedef struct survey {
 /* ---- The header ---- */
 
 static void format_id(const pawl_match_header *header, char text[ID_TEXT_BYTES]) {
-    for (size_t i = 0; i < PAWL_MATCH_ID_BYTES; i++) {
-        snprintf(text + 2 * i, ID_TEXT_BYTES - 2 * i, "%02x", header->id[i]);
-    }
+    pawl_replay_format_hex((pawl_bytes){header->id, sizeof header->id}, text);
 }
 
 static const char *format_date(int64_t utc_ms, char text[DATE_TEXT_BYTES]) {
@@ -53,6 +51,7 @@ static void print_header(const pawl_replay_info *info) {
     format_id(header, id);
     pawl_tick_rate_format(header->tick_rate, rate);
     printf("game       %s, version %" PRIu32 "\n", header->game, header->game_version);
+    printf("build      %s\n", header->build[0] == '\0' ? "unknown" : header->build);
     printf("match      %s\n", id);
     printf("room       %s\n", header->room[0] == '\0' ? "(local)" : header->room);
     printf("started    %s\n", format_date(header->start_utc_ms, date));
@@ -63,6 +62,7 @@ static void print_header(const pawl_replay_info *info) {
     for (uint32_t i = 0; i < header->setting_count; i++) {
         printf("setting    %s=%" PRId64 "\n", header->settings[i].name, header->settings[i].value);
     }
+    pawl_replay_print_content(header);
 }
 
 static void add_header(cJSON *summary, const pawl_replay_info *info) {
@@ -87,6 +87,7 @@ static void add_header(cJSON *summary, const pawl_replay_info *info) {
     for (uint32_t i = 0; i < header->setting_count; i++) {
         pawl_json_add_i64(settings, header->settings[i].name, header->settings[i].value);
     }
+    pawl_replay_add_origin(summary, header);
 }
 
 /* ---- The players ---- */
@@ -103,7 +104,7 @@ static void print_stay(const stay *player, uint32_t slot, const uint64_t *leave_
 static void write_stay(const stay *player, uint32_t slot, const uint64_t *leave_tick) {
     cJSON *line = pawl_json_event("player");
     pawl_json_add_u64(line, "slot", slot);
-    pawl_json_add_u64(line, "id", player->player_id);
+    pawl_json_add_hash(line, "id", player->player_id);
     pawl_json_add_string(line, "name", player->name);
     pawl_json_add_u64(line, "join_tick", player->join_tick);
     if (leave_tick != NULL) {
@@ -162,10 +163,6 @@ static void survey_record(survey *match, const pawl_record *record) {
 
 /* ---- The ending ---- */
 
-static const char *reason_name(const pawl_replay_walk *walk) {
-    return pawl_end_reason_name((pawl_end_reason)walk->last.reason);
-}
-
 static void print_ending(const survey *match, const pawl_replay_walk *walk) {
     const pawl_replay_entry *last = &walk->last;
     printf("players    %" PRIu64 "\n", match->player_count);
@@ -173,8 +170,7 @@ static void print_ending(const survey *match, const pawl_replay_walk *walk) {
            last->tick, match->seconds);
     printf("hash       %016" PRIx64 "\n", last->hash);
     if (pawl_replay_walk_is_complete(walk)) {
-        printf("ending     complete (%s%s%s)\n", reason_name(walk),
-               last->text[0] == '\0' ? "" : ": ", last->text);
+        pawl_replay_print_ending(last);
     } else {
         printf("ending     incomplete: the file %s after tick %" PRIu64 "\n",
                walk->result == PAWL_OK ? "stops" : "cannot be read", last->tick);
@@ -182,16 +178,13 @@ static void print_ending(const survey *match, const pawl_replay_walk *walk) {
 }
 
 static void add_ending(cJSON *summary, const survey *match, const pawl_replay_walk *walk) {
-    const bool is_complete = pawl_replay_walk_is_complete(walk);
     pawl_json_add_u64(summary, "players", match->player_count);
     pawl_json_add_u64(summary, "start_tick", match->request->info->start_tick);
     pawl_json_add_u64(summary, "ticks", walk->last.tick);
     pawl_json_add_double(summary, "seconds", round(match->seconds * 1000) / 1000);
     pawl_json_add_hash(summary, "hash", walk->last.hash);
     pawl_json_add_u64(summary, "keyframes", walk->keyframe_count);
-    pawl_json_add_bool(summary, "complete", is_complete);
-    pawl_json_add_string(summary, "reason", is_complete ? reason_name(walk) : NULL);
-    pawl_json_add_string(summary, "text", walk->last.text);
+    pawl_replay_add_ending(summary, pawl_replay_walk_is_complete(walk) ? &walk->last : NULL);
 }
 
 pawl_result pawl_replay_run_info(const pawl_replay_request *request, pawl_error *error) {

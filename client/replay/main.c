@@ -7,17 +7,23 @@
 #include <inttypes.h>
 #include <string.h>
 
+typedef enum game_use {
+    GAME_UNUSED,
+    GAME_OPTIONAL,
+    GAME_NEEDED
+} game_use;
+
 typedef struct command {
     const char *name;
     pawl_result (*run)(const pawl_replay_request *request, pawl_error *error);
-    bool needs_game;
+    game_use game;
 } command;
 
 static const command commands[] = {
-    {"info", pawl_replay_run_info, false},
-    {"verify", pawl_replay_run_verify, true},
-    {"dump", pawl_replay_run_dump, false},
-    {"synctest", pawl_replay_run_synctest, true},
+    {"info", pawl_replay_run_info, GAME_UNUSED},
+    {"verify", pawl_replay_run_verify, GAME_NEEDED},
+    {"dump", pawl_replay_run_dump, GAME_OPTIONAL},
+    {"synctest", pawl_replay_run_synctest, GAME_NEEDED},
 };
 
 /* The options that only one command takes. */
@@ -28,9 +34,9 @@ static const struct {
 
 static const char summary_help[] =
     "Reads and checks the replay of a match. The commands are:\n"
-    "  info      The game, settings, length, ending and players\n"
-    "  verify    Simulates the match again, and compares every hash and keyframe\n"
-    "  dump      Each tick's hash, inputs, roster changes and commands\n"
+    "  info      The game, settings, content, length, players, ending and results\n"
+    "  verify    Simulates the match again, and compares every hash, keyframe and result\n"
+    "  dump      Each tick's hash, inputs, roster changes and commands, as text with the game\n"
     "  synctest  Rolls back and repeats every tick, to find state kept outside the snapshot";
 
 static const char examples_help[] = "pawl-replay info match.pawl\n"
@@ -127,7 +133,21 @@ static pawl_result find_game(program *self, pawl_error *error) {
     if (result != PAWL_OK || (*game != NULL && strcmp(self->shared.game, header->game) != 0)) {
         return result;
     }
-    return pawl_game_library_find(self->library, header->game, header->game_version, game, error);
+    const pawl_result found =
+        pawl_game_library_find(self->library, header->game, header->game_version, game, error);
+    if (found != PAWL_OK && self->command->game == GAME_OPTIONAL && self->shared.game == NULL) {
+        *game = NULL;
+        return PAWL_OK;
+    }
+    return found;
+}
+
+static void note_build(const pawl_replay_request *request) {
+    if (request->game != NULL && pawl_replay_has_other_build(request->reader, request->game)) {
+        pawl_log_warning(
+            request->log, "the replay was made by build %s of %s, and this is build %s",
+            request->info->header.build, request->info->header.game, request->game->build_id);
+    }
 }
 
 static pawl_result run_command(program *self, pawl_error *error) {
@@ -136,14 +156,19 @@ static pawl_result run_command(program *self, pawl_error *error) {
         return result;
     }
     self->request.info = pawl_replay_get_info(self->request.reader);
-    if (self->command->needs_game) {
+    if (self->command->game != GAME_UNUSED) {
         result = find_game(self, error);
     }
-    return result == PAWL_OK ? self->command->run(&self->request, error) : result;
+    if (result != PAWL_OK) {
+        return result;
+    }
+    note_build(&self->request);
+    return self->command->run(&self->request, error);
 }
 
 static int run(program *self, const pawl_log *log) {
     pawl_error error = {0};
+    self->request.log = log;
     self->request.summary = self->shared.json ? pawl_json_event("summary") : NULL;
     const pawl_result result = run_command(self, &error);
     if (self->shared.json) {

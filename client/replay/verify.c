@@ -7,7 +7,6 @@ static void add_verdict(cJSON *summary, const pawl_replay_verdict *verdict, pawl
     pawl_json_add_u64(summary, "ticks", verdict->tick);
     pawl_json_add_hash(summary, "hash", verdict->hash);
     pawl_json_add_u64(summary, "keyframes", verdict->keyframe_count);
-    pawl_json_add_bool(summary, "complete", verdict->is_complete);
     if (result == PAWL_ERROR_MISMATCH) {
         pawl_json_add_u64(summary, "first_bad_tick", verdict->first_bad_tick);
     } else {
@@ -32,10 +31,17 @@ static void print_verdict(const pawl_replay_verdict *verdict, uint64_t start_tic
 pawl_result pawl_replay_run_verify(const pawl_replay_request *request, pawl_error *error) {
     pawl_replay_verdict verdict;
     const pawl_result result = pawl_replay_verify(request->reader, request->game, &verdict, error);
+    const pawl_replay_entry *end = NULL;
+    if (verdict.is_complete) {
+        (void)pawl_replay_next(request->reader, &end, NULL); /* the end repeats */
+    }
     if (request->summary != NULL) {
         add_verdict(request->summary, &verdict, result);
+        pawl_replay_add_origin(request->summary, &request->info->header);
+        pawl_replay_add_ending(request->summary, end);
     } else {
         print_verdict(&verdict, request->info->start_tick, result);
+        pawl_replay_print_ending(result == PAWL_OK ? end : NULL);
     }
     return result;
 }

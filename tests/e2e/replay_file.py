@@ -8,7 +8,7 @@ import xxhash
 import zstandard
 
 SIGNATURE = bytes.fromhex("89 50 41 57 4c 0d 0a 1a 01 00 00 00")
-HEADER, RECORDS, KEYFRAME, END = 1, 2, 3, 4
+HEADER, RECORDS, KEYFRAME, END, BLOB = 1, 2, 3, 4, 5
 JOIN, LEAVE = 0, 3
 RELATIVE = 1
 HEAD = struct.Struct("<BBxxIQI")
@@ -95,7 +95,7 @@ class Input:
 def describe_change(kind, slot, *details):
     change = {"kind": ["join", "drop", "resume", "leave"][kind], "slot": slot}
     if kind == JOIN:
-        change |= {"id": details[0], "name": details[1], "data": details[2].hex()}
+        change |= {"id": f"{details[0]:016x}", "name": details[1], "data": details[2].hex()}
     return change
 
 
@@ -113,10 +113,10 @@ def advance(inputs, axes, changes, roster):
 
 
 def read_ticks(blocks):
-    """Yields what `pawl-replay dump --json` should say of each tick."""
+    """Yields what `pawl-replay dump --json` should say of each tick, without the game."""
     header, _, _, buttons, axes, players = blocks[0].values()[0]
     numerator, denominator = header[6:8]
-    defaults = [None, [], [], [], (10**9 * denominator + numerator // 2) // numerator]
+    defaults = [None, [], [], [], (10**9 * denominator + numerator // 2) // numerator, []]
     inputs = {}
     for slot, *_, change in players:
         inputs[slot] = Input()
@@ -124,7 +124,8 @@ def read_ticks(blocks):
     for block in blocks:
         records = block.values() if block.type == RECORDS else []
         for tick, record in enumerate(records, block.tick + 1):
-            state_hash, changes, roster, commands, step_ns = record + defaults[len(record) :]
+            fields = record + defaults[len(record) :]
+            state_hash, changes, roster, commands, step_ns, server_commands = fields
             advance(inputs, axes, changes, roster)
             yield {
                 "event": "tick",
@@ -134,7 +135,8 @@ def read_ticks(blocks):
                 "inputs": [inputs[slot].describe(slot, buttons, axes) for slot in sorted(inputs)],
                 "roster": [describe_change(*change) for change in roster],
                 "commands": [
-                    {"slot": slot, "id": number, "data": data.hex()}
+                    {"slot": slot, "id": number, "data": data.hex(), "text": None, "rejected": None}
                     for slot, number, data in commands
                 ],
+                "server_commands": [{"data": data.hex(), "text": None} for data in server_commands],
             }

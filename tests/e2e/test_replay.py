@@ -1,5 +1,6 @@
 """pawl-replay on good and bad files, checked against a decoder that follows the manual."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 import xxhash
 import zstandard
 from replay_file import (
+    BLOB,
     END,
     KEYFRAME,
     RECORDS,
@@ -23,11 +25,12 @@ from replay_file import (
 BIN_DIR = Path(os.environ.get("PAWL_BIN_DIR", Path(__file__).parents[2] / "build/debug/bin"))
 FIXTURES = BIN_DIR.parent / "tests/replay"
 TALLY = ["--game", FIXTURES / "replay_tally.so"]
+RACE = ["--game", FIXTURES / "replay_race.so"]
 TICKS = 123  # at 5 Hz: a block every 5 ticks, and keyframes at 50 and 100
 
 
-def record(start_tick=0):
-    command = [FIXTURES / "record_tally", str(start_tick), str(TICKS)]
+def record(start_tick=0, end=TICKS):
+    command = [FIXTURES / "record_tally", str(start_tick), str(end)]
     return subprocess.run(command, capture_output=True, check=True, timeout=60).stdout
 
 
@@ -44,12 +47,12 @@ def blocks():
 def tool(tmp_path):
     """Runs a command on a file's bytes or blocks. With --json, adds `events` and `summary`."""
 
-    def run(command, data, *options, as_json=True):
+    def run(command, data, *options, as_json=True, warnings=0):
         path = tmp_path / "match.pawl"
         path.write_bytes(data if isinstance(data, bytes) else write_blocks(data))
         arguments = [BIN_DIR / "pawl-replay", command, path, *options, *["--json"] * as_json]
         result = subprocess.run(arguments, capture_output=True, encoding="utf-8", timeout=60)
-        assert len(result.stderr.splitlines()) == (result.returncode != 0), result.stderr
+        assert len(result.stderr.splitlines()) == (result.returncode != 0) + warnings, result.stderr
         if as_json:
             *result.events, result.summary = map(json.loads, result.stdout.splitlines())
             assert result.summary["event"] == "summary"
@@ -230,3 +233,129 @@ def test_a_missing_or_different_game_is_named(tool, blocks):
 def test_bad_usage_gets_one_line(tool, arguments, cause):
     result = tool(arguments[0], b"", *arguments[1:], as_json=False)
     assert result.returncode == 2 and cause in result.stderr
+
+
+GOAL = b"{ is 123"
+CONTENT = {"goal.txt": GOAL, "twin.txt": GOAL, "empty": b"", "filler": bytes(3000)}
+
+
+@pytest.fixture
+def race():
+    """The match that tests/proto/replay/recording.h describes."""
+    return read_blocks(record(end="race"))
+
+
+def test_each_blob_is_stored_once_before_the_first_record(race):
+    assert [block.content for block in race[1:4]] == [GOAL, b"", bytes(3000)]
+    assert [block.type for block in race[1:5]] == [BLOB, BLOB, BLOB, RECORDS]
+    assert sum(GOAL in block.content for block in race) == 1
+    results = [[0, 0xA1, "Ann", 1, 0], [2, 0xB2, "Bob", 2, -62]]
+    assert race[-1].values() == [[5, "goal reached", results]]
+
+
+@pytest.mark.parametrize("arguments", [["info"], ["verify", *RACE]])
+def test_content_build_and_results_are_shown(tool, race, arguments):
+    command, *options = arguments
+    summary = tool(command, race, *options).summary
+    assert has(summary, build="first", reason="finished", text="goal reached", error=None)
+    assert summary["content"] == [
+        {"name": name, "bytes": len(data), "sha256": hashlib.sha256(data).hexdigest()}
+        for name, data in CONTENT.items()
+    ]
+    assert summary["results"] == [
+        {"slot": 0, "id": "00000000000000a1", "name": "Ann", "place": 1, "score": 0},
+        {"slot": 2, "id": "00000000000000b2", "name": "Bob", "place": 2, "score": -62},
+    ]
+    assert "Bob: slot 2, place 2, score -62" in tool(command, race, *options, as_json=False).stdout
+    assert has(tool(command, race[:-1], *options).summary, reason=None, text=None, results=[])
+
+
+@pytest.mark.parametrize("command", ["verify", "synctest"])
+@pytest.mark.parametrize("start_tick", [0, 37])
+def test_a_match_with_content_passes(tool, command, start_tick):
+    summary = tool(command, record(start_tick, "race"), *RACE).summary
+    assert has(summary, ticks=TICKS, complete=True, error=None)
+
+
+@pytest.mark.parametrize(
+    ("index", "block", "cause"),
+    [
+        (1, Block(BLOB, 0, GOAL.upper()), "'goal.txt' does not have the header's hash"),
+        (1, Block(BLOB, 0, GOAL[:-1]), "'goal.txt' does not have the header's hash"),
+        (1, Block(BLOB, 0, GOAL + b"!"), "over the limit"),
+        (3, Block(BLOB, 0, zstandard.compress(bytes(3001)), 1), "over the limit"),
+        (3, Block(END, 0, b""), "no content 'filler'"),
+        (4, Block(BLOB, 0, b""), "header does not list"),
+    ],
+)
+def test_bad_content_is_named(tool, race, index, block, cause):
+    race[index] = block
+    result = tool("info", race)
+    assert result.returncode == 2 and cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "cause"), [("goal.txt", 8, "listed twice"), ("twin.txt", 9, "hash and size")]
+)
+def test_a_bad_second_listing_of_a_blob_is_named(tool, race, name, size, cause):
+    listed = race[0].values()[0][0][10]
+    listed[1] = [name, listed[1][1], size]
+    change_header(race, 10, listed)
+    result = tool("info", race)
+    assert result.returncode == 2 and cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("index", "value", "status", "cause"),
+    [
+        (0, 1, 1, "another reason"),
+        (1, "forged", 1, "another text"),
+        (2, [], 1, "other results"),
+        (2, [[0, 0xA1, "Ann", 1, 0], [2, 0xB2, "Bob", 1, -62]], 1, "other results"),
+        (2, [[3, 0xA1, "Ann", 1, 0]], 2, "ending is malformed"),
+    ],
+)
+def test_verify_compares_the_ending(tool, race, index, value, status, cause):
+    ending = race[-1].values()
+    ending[0][index] = value
+    race[-1].set_values(ending)
+    result = tool("verify", race, *RACE)
+    assert result.returncode == status and cause in result.stderr
+    assert result.summary["first_bad_tick"] == (TICKS if status == 1 else None)
+
+
+def test_only_the_game_finishes_a_match(tool, blocks):
+    blocks[-1].set_values([[5, "", []]])
+    assert "another reason" in tool("verify", blocks, *TALLY).stderr
+
+
+def test_another_build_is_noted_and_named_in_a_mismatch(tool, race):
+    change_header(race, 11, "older")
+    result = tool("verify", race, *RACE, warnings=1)
+    assert result.returncode == 0 and "build older" in result.stderr
+    change_header(race, 8, 43)
+    error = tool("verify", race, *RACE, warnings=1).summary["error"]
+    assert "different builds (the replay's is older, this is first)" in error
+
+
+def test_dump_shows_commands_as_the_game_sees_them(tool, race):
+    events = tool("dump", race).events
+    assert events == list(read_ticks(race)) and events[0]["roster"][0]["data"] == b"red".hex()
+    (tick,) = tool("dump", race, "--tick", "3", *RACE).events
+    assert tick["commands"] == [
+        {"slot": 0, "id": 3, "data": "676f", "text": "one?stride", "rejected": False},
+        {"slot": 2, "id": 3, "data": "6e6f", "text": None, "rejected": True},
+    ]
+    assert tick["server_commands"] == [{"data": "676f", "text": "one?stride"}]
+    text = tool("dump", race, "--tick", "3", *RACE, as_json=False).stdout
+    assert "id=3 data=6e6f rejected\n" in text and 'server: command data=676f "one?stride"' in text
+
+
+def test_dump_goes_on_past_a_tick_that_differs(tool, race):
+    block = find(race, RECORDS, 5)
+    records = block.values()
+    records[0][0] ^= 1
+    block.set_values(records)
+    result = tool("dump", race, "--from", "5", "--to", "7", *RACE, warnings=1)
+    assert [tick["commands"][1]["rejected"] for tick in result.events] == [True, None, None]
+    assert "unknown from tick 6" in result.stderr

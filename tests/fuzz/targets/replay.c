@@ -5,6 +5,8 @@
 #include "proto/timeline/record_codec.h"
 #include "tests/fuzz/harness/match.h"
 
+#include <pawl/save.h>
+
 #include <string.h>
 
 enum {
@@ -83,6 +85,19 @@ static bool verifies(pawl_bytes file, const pawl_game *game) {
     return agrees;
 }
 
+static void resume(pawl_bytes file, const pawl_game *game) {
+    pawl_replay_reader *reader = NULL;
+    pawl_save *save = NULL;
+    pawl_error error = {0};
+    FUZZ_REQUIRE(pawl_replay_open_bytes(file, &reader, NULL) == PAWL_OK);
+    if (fuzz_accepts(pawl_save_create(reader, game, PAWL_LAST_TICK, &save, &error), &error)) {
+        FUZZ_REQUIRE(save->tick >= pawl_replay_get_info(reader)->start_tick);
+        FUZZ_REQUIRE(pawl_content_count(save->content) == save->header.content_count);
+    }
+    pawl_save_destroy(save);
+    pawl_replay_close(reader);
+}
+
 static void read_file(pawl_bytes file) {
     pawl_replay_reader *reader = NULL;
     pawl_error error = {0};
@@ -92,6 +107,7 @@ static void read_file(pawl_bytes file) {
         pawl_replay_close(reader);
         if (game != NULL) {
             verifies(file, game);
+            resume(file, game);
         }
     }
 }
@@ -220,7 +236,23 @@ static void add_slow_file(fuzz_seeds *seeds) {
     pawl_sim_destroy(sim);
 }
 
+static void add_file_with_content(fuzz_seeds *seeds) {
+    const pawl_bytes blob = {(const uint8_t *)"notes", 5};
+    pawl_content *content = NULL;
+    FUZZ_REQUIRE(pawl_content_create(&content, NULL) == PAWL_OK);
+    FUZZ_REQUIRE(pawl_content_add(content, "first.note", blob, NULL) == PAWL_OK);
+    FUZZ_REQUIRE(pawl_content_add(content, "twin.note", blob, NULL) == PAWL_OK);
+    pawl_match_header header = fuzz_header(fuzz_game(0));
+    pawl_content_list(content, &header);
+    pawl_sim *sim = NULL;
+    FUZZ_REQUIRE(pawl_content_create_sim(content, fuzz_game(0), &header, &sim, NULL) == PAWL_OK);
+    add_file(seeds, sim, SEED_TICKS, false);
+    pawl_sim_destroy(sim);
+    pawl_content_destroy(content);
+}
+
 void fuzz_write_seeds(fuzz_seeds *seeds) {
+    add_file_with_content(seeds);
     add_slow_file(seeds);
     for (uint32_t game = 0; game < fuzz_game_count(); game++) {
         pawl_sim *sim = fuzz_create_sim(fuzz_game(game));

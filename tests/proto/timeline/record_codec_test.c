@@ -128,6 +128,39 @@ Test(record_codec, takes_lists_up_to_their_limits_and_no_further) {
     cr_assert_neq(decode_lists(0, 1, 1025), PAWL_OK);
 }
 
+Test(record_codec, carries_the_commands_of_the_server) {
+    const pawl_bytes commands[] = {BYTES("go"), BYTES("")};
+    pawl_bytes bytes =
+        BYTES("\x96" NO_HASH "\x90\x90\x90\xce\x00\xfe\x50\x2b\x92\xc4\x02go\xc4\x00");
+    expect_encoding((pawl_record){.server_commands = commands, .server_command_count = 2}, bytes);
+    cr_assert_eq(pawl_record_decode(&decoder, match.sim, &bytes, NULL), PAWL_OK);
+    const pawl_bytes *decoded = decoder.record.server_commands;
+    cr_assert(decoder.record.server_command_count == 2 && decoded[0].size == 2 &&
+              decoded[1].size == 0);
+    cr_assert_arr_eq(decoded[0].data, "go", 2);
+}
+
+static pawl_result decode_server_commands(uint32_t count, size_t size) {
+    static const uint8_t data[PAWL_MAX_COMMAND_BYTES + 1];
+    pawl_buffer *buffer = &match.encoded;
+    pawl_buffer_truncate(buffer, 0);
+    pawl_buffer_append(buffer, "\x96\x00\x90\x90\x90\x01", 6);
+    pawl_pack_array(buffer, count);
+    for (uint32_t i = 0; i < count; i++) {
+        pawl_pack_bytes(buffer, (pawl_bytes){data, size});
+    }
+    pawl_bytes bytes = pawl_buffer_bytes(buffer);
+    return pawl_record_decode(&decoder, match.sim, &bytes, NULL);
+}
+
+Test(record_codec, limits_the_commands_of_the_server) {
+    cr_assert_eq(decode_server_commands(16, 64), PAWL_OK);
+    cr_assert_eq(decode_server_commands(1, 1024), PAWL_OK);
+    cr_assert_neq(decode_server_commands(17, 0), PAWL_OK);
+    cr_assert_neq(decode_server_commands(2, 513), PAWL_OK);
+    cr_assert_neq(decode_server_commands(1, 1025), PAWL_OK);
+}
+
 Test(record_codec, ignores_fields_from_a_later_release) {
     pawl_bytes bytes = BYTES("\x97\x07\x90\x90\x90\x05\x90\x81\xa1k\xc0\x91\x08");
     cr_assert_eq(pawl_record_decode(&decoder, match.sim, &bytes, NULL), PAWL_OK);
