@@ -1,9 +1,48 @@
-/* What is behind a pawl_client: a session, and the link and the view around it. */
+/* What is behind a pawl_client: one kind of session, and the view that all kinds share. */
 #ifndef PAWL_CLIENT_API_CLIENT_H
 #define PAWL_CLIENT_API_CLIENT_H
 
 #include "client/link/link.h"
+#include "client/local/session.h"
 #include "client/session/session.h"
+
+/* How a session stands now. */
+typedef struct pawl_client_outlook {
+    pawl_client_status status;
+    const pawl_error *error;
+    const pawl_client_stats *stats;
+    const pawl_sim *sim; /* in the picture; NULL until there is a state */
+    uint32_t own_slots[PAWL_MAX_LOCAL_PLAYERS];
+    uint32_t own_slot_count;
+} pawl_client_outlook;
+
+/* A kind of session. */
+typedef struct pawl_client_kind {
+    pawl_result (*init)(pawl_client *client, pawl_error *error);
+    void (*free)(pawl_client *client); /* also after a failed `init` */
+    void (*update)(pawl_client *client, int64_t now_ns);
+    void (*leave)(pawl_client *client);
+    pawl_client_outlook (*look)(const pawl_client *client);
+
+    /* Fills in the view's `previous`, `confirmed`, events and overstep, may change its `frame_ns`,
+     * and returns what blends it. */
+    pawl_viewer *(*show)(pawl_client *client, pawl_view *view);
+
+    /* `player` exists, and a command is within its limit. */
+    void (*set_button)(pawl_client *client, uint32_t player, uint32_t button, bool down);
+    void (*set_axis)(pawl_client *client, uint32_t player, uint32_t axis, int32_t value);
+    void (*release_all)(pawl_client *client);
+    pawl_result (*send_command)(pawl_client *client, uint32_t player, pawl_bytes command,
+                                uint32_t *id, pawl_error *error);
+
+    /* NULL for a kind without a link. */
+    void (*poll)(pawl_client *client, int64_t now_ns);
+    void (*receive)(pawl_client *client, pawl_bytes datagram, int64_t now_ns);
+    int64_t (*deadline_ns)(const pawl_client *client);
+} pawl_client_kind;
+
+extern const pawl_client_kind pawl_online_kind;
+extern const pawl_client_kind pawl_local_kind;
 
 /* What a pawl_controls points to. */
 typedef struct pawl_player_handle {
@@ -12,17 +51,22 @@ typedef struct pawl_player_handle {
 } pawl_player_handle;
 
 struct pawl_client {
+    const pawl_client_kind *kind;
     pawl_client_def def; /* for the caller's callbacks */
-    pawl_link *link;     /* NULL with the caller's transport */
+    pawl_player_handle handles[PAWL_MAX_LOCAL_PLAYERS + 1];
+    pawl_client_outlook shown; /* lends its slots to the view */
+    bool has_frame;
+    int64_t frame_at_ns;
+    pawl_view view;
+
+    pawl_local_session *local; /* NULL for any other kind */
+
+    /* The rest is for an online client. */
+    pawl_link *link; /* NULL with the caller's transport */
     int64_t now_ns;
     bool needs_new_socket;
     int64_t socket_opened_ns;
     int64_t socket_patience_ns;
-    pawl_player_handle handles[PAWL_MAX_LOCAL_PLAYERS + 1];
-    uint32_t own_slots[PAWL_MAX_LOCAL_PLAYERS];
-    bool has_frame;
-    int64_t frame_at_ns;
-    pawl_view view;
     pawl_session session;
 };
 

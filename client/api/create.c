@@ -1,4 +1,4 @@
-/* Making and destroying a client, and wiring its session to a transport. */
+/* Making and destroying a client of any kind. */
 #include "client/api/client.h"
 
 #include "common/base/def.h"
@@ -14,52 +14,22 @@ static const pawl_client_def default_def = {
     .simulates = true,
     .connect_timeout_ns = 5 * PAWL_SECOND_NS,
     .reconnect_timeout_ns = 30 * PAWL_SECOND_NS,
+    .max_steps = 8,
 };
 
 void pawl_client_def_init(pawl_client_def *def, size_t struct_size) {
     pawl_def_init(def, struct_size, &default_def, sizeof default_def);
 }
 
-static void send_datagram(void *user, pawl_bytes datagram) {
-    const pawl_client *client = user;
-    if (client->link != NULL) {
-        pawl_link_send(client->link, datagram, client->now_ns);
-    } else {
-        client->def.send(client->def.user, datagram);
-    }
-}
-
-static void receive_datagram(void *client, pawl_bytes datagram, int64_t now_ns) {
-    pawl_client_receive(client, datagram, now_ns);
-}
-
-static void forward_event(void *user, const pawl_client_event *event) {
-    pawl_client *client = user;
-    client->needs_new_socket |= event->kind == PAWL_CLIENT_DROPPED;
-    if (client->def.on_event != NULL) {
-        client->def.on_event(client->def.user, event);
-    }
-}
-
 static pawl_result set_up(pawl_client *client, pawl_error *error) {
-    const pawl_client_def *def = &client->def;
-    if ((def->address == NULL) == (def->send == NULL)) {
-        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
-                         "a client needs either an address or a way to send");
+    if (client->def.timestep > PAWL_TIMESTEP_SUBSTEP) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "the timestep must be fixed or substep");
     }
     for (uint32_t i = 0; i < PAWL_COUNT(client->handles); i++) {
         client->handles[i] = (pawl_player_handle){client, i};
     }
-    pawl_client_def session_def = *def;
-    session_def.user = client;
-    session_def.send = send_datagram;
-    session_def.on_event = forward_event;
-    const pawl_result result = pawl_session_init(&client->session, &session_def, error);
-    if (result != PAWL_OK || def->address == NULL) {
-        return result;
-    }
-    const pawl_link_def link_def = {def->address, def->link_faults, NULL, client, receive_datagram};
-    return pawl_link_create(&link_def, &client->link, error);
+    client->kind = client->def.local != NULL ? &pawl_local_kind : &pawl_online_kind;
+    return client->kind->init(client, error);
 }
 
 pawl_result pawl_client_create(const pawl_client_def *def, pawl_client **client,
@@ -81,11 +51,9 @@ pawl_result pawl_client_create(const pawl_client_def *def, pawl_client **client,
 }
 
 void pawl_client_destroy(pawl_client *client) {
-    if (client != NULL) {
+    if (client != NULL && client->kind != NULL) {
         client->def.on_event = NULL;
-        pawl_session_close(&client->session, NULL, client->now_ns);
-        pawl_link_destroy(client->link);
-        pawl_session_free(&client->session);
-        free(client);
+        client->kind->free(client);
     }
+    free(client);
 }

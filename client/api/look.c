@@ -3,16 +3,16 @@
 
 /* NULL until the match's state has arrived. */
 static const pawl_sim *current_sim(const pawl_client *client) {
-    const pawl_timeline *timeline = &client->session.timeline;
-    return timeline->has_state ? pawl_timeline_current(timeline) : NULL;
+    return client->kind->look(client).sim;
 }
 
 pawl_client_status pawl_client_get_status(const pawl_client *client) {
-    return pawl_session_status(&client->session);
+    return client->kind->look(client).status;
 }
 
 const pawl_error *pawl_client_error(const pawl_client *client) {
-    return client->session.error.result == PAWL_OK ? NULL : &client->session.error;
+    const pawl_error *error = client->kind->look(client).error;
+    return error->result == PAWL_OK ? NULL : error;
 }
 
 const pawl_game *pawl_client_game(const pawl_client *client) {
@@ -36,11 +36,10 @@ const pawl_view *pawl_client_view(const pawl_client *client) {
 }
 
 uint32_t pawl_client_slot(const pawl_client *client, uint32_t player) {
-    const pawl_uplink *uplink = client->session.uplink;
-    return uplink != NULL && player < uplink->player_count ? uplink->players[player].slot
-                                                           : PAWL_NO_SLOT;
+    const pawl_client_outlook outlook = client->kind->look(client);
+    return player < outlook.own_slot_count ? outlook.own_slots[player] : PAWL_NO_SLOT;
 }
 
 const pawl_client_stats *pawl_client_get_stats(const pawl_client *client) {
-    return &client->session.stats;
+    return client->kind->look(client).stats;
 }

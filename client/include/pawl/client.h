@@ -1,4 +1,5 @@
 /* A client: it latches inputs, follows the server's clock, and runs the same simulation.
+ * With <pawl/local.h> it runs a match without a server.
  *
  * Times are nanoseconds on any monotonic clock. A client starts no thread, and is used from one
  * thread at a time. */
@@ -218,7 +219,7 @@ void pawl_client_update(pawl_client *client, int64_t now_ns);
  * that are longer than a tick, so that inputs leave on every tick. */
 void pawl_client_poll(pawl_client *client, int64_t now_ns);
 
-/* When the next poll has something to send. */
+/* When the next poll has something to send; INT64_MAX for never, as in a local session. */
 int64_t pawl_client_deadline_ns(const pawl_client *client);
 
 /* The system's monotonic clock. */

@@ -3,7 +3,7 @@
  * Point pawl_client_def's `local` at a definition. Of the client's own definition it uses the game
  * or games, `content`, the players, `has_view`, the timestep and `on_event`. The state, the slots
  * and control of the players are there from pawl_client_create. The first update is time 0: it
- * gives PAWL_CLIENT_JOINED and runs no step. The players join, or resume, in the first record. */
+ * gives PAWL_CLIENT_JOINED and runs no step. The own players are in the first record. */
 #ifndef PAWL_LOCAL_H
 #define PAWL_LOCAL_H
 
@@ -14,14 +14,15 @@ PAWL_BEGIN_DECLARATIONS
 
 enum {
     PAWL_MAX_SPEED = 1000 * PAWL_NORMAL_SPEED, /* bounds the steps of one update */
-    PAWL_MAX_SUBSTEPS = 10000                  /* likewise */
+    PAWL_MAX_SUBSTEPS = 10000,                 /* likewise, also of single steps */
+    PAWL_MAX_SUBSTEP_NS = 500000000 /* with its leftover it stays within a record's 1 s */
 };
 
 struct pawl_local_def {
     uint32_t struct_size;
 
-    /* The match, or NULL for the game's defaults and the client's `settings`. The session makes it
-     * list the client's `content`. The id and start time are kept as given, and affect no state. */
+    /* The match, or NULL for the game's defaults. The session adds the client's `settings` and
+     * `content`. The id and start time are kept as given, and affect no state. */
     const pawl_match_header *header;
 
     /* Or else a match to go on from, whose content must outlive the client. Own players take the
@@ -50,7 +51,8 @@ static inline pawl_local_def pawl_local_default_def(void) {
 
 /* ---- These fail with PAWL_ERROR_ARGUMENT for a client that is not local. ---- */
 
-/* In thousandths; 0 holds the match still. A frame is clamped to 250 ms before the speed. */
+/* In thousandths, from the next update on; 0 holds the match still. A frame is clamped to 250 ms
+ * before the speed. */
 pawl_result pawl_local_set_speed(pawl_client *client, uint32_t speed, pawl_error *error);
 
 /* A pause keeps the speed for afterwards. Inputs wait in the latch for the next step. */

@@ -1,0 +1,158 @@
+/* The local kind of client, and the calls that only it has. */
+#include "client/api/client.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static pawl_result set_up(pawl_client *client, pawl_error *error) {
+    client->local = calloc(1, sizeof *client->local);
+    if (client->local == NULL) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a local session");
+    }
+    return pawl_local_session_init(client->local, &client->def, client, error);
+}
+
+static void tear_down(pawl_client *client) {
+    if (client->local != NULL) {
+        pawl_local_session_free(client->local);
+        free(client->local);
+    }
+}
+
+static void update(pawl_client *client, int64_t now_ns) {
+    pawl_local_session_update(client->local, now_ns);
+}
+
+static void leave(pawl_client *client) {
+    pawl_local_session_leave(client->local);
+}
+
+static pawl_client_outlook look(const pawl_client *client) {
+    const pawl_local_session *session = client->local;
+    pawl_client_outlook outlook = {.status = session->status,
+                                   .error = &session->error,
+                                   .stats = &session->stats,
+                                   .sim = session->sim,
+                                   .own_slot_count = client->def.player_count};
+    memcpy(outlook.own_slots, session->own_slots, sizeof outlook.own_slots);
+    return outlook;
+}
+
+static pawl_viewer *show(pawl_client *client, pawl_view *view) {
+    const pawl_local_session *session = client->local;
+    view->previous = session->previous != NULL ? session->previous : view->current;
+    view->confirmed = view->current;
+    view->events = session->events->frame;
+    view->event_count = session->events->frame_count;
+    view->overstep = session->overstep;
+    view->frame_ns = session->frame_ns; /* so that a game's particles pause and slow down too */
+    return session->viewer;
+}
+
+/* NULL once the session takes no more input. */
+static pawl_local_seat *open_seat(const pawl_client *client, uint32_t player) {
+    const pawl_local_session *session = client->local;
+    return session->status == PAWL_CLIENT_PLAYING ? &session->seats[session->own_slots[player]]
+                                                  : NULL;
+}
+
+static void set_button(pawl_client *client, uint32_t player, uint32_t button, bool down) {
+    pawl_local_seat *seat = open_seat(client, player);
+    if (seat != NULL && pawl_local_seat_set_button(seat, button, down)) {
+        client->local->stats.presses_sent++;
+        client->local->stats.presses_pending++;
+    }
+}
+
+static void set_axis(pawl_client *client, uint32_t player, uint32_t axis, int32_t value) {
+    pawl_local_seat *seat = open_seat(client, player);
+    if (seat != NULL) {
+        pawl_local_seat_set_axis(seat, axis, value);
+    }
+}
+
+static void release_all(pawl_client *client) {
+    const pawl_local_session *session = client->local;
+    for (uint32_t i = 0; i < client->def.player_count; i++) {
+        pawl_local_seat_release_all(&session->seats[session->own_slots[i]]);
+    }
+}
+
+static pawl_result send_command(pawl_client *client, uint32_t player, pawl_bytes command,
+                                uint32_t *id, pawl_error *error) {
+    pawl_local_seat *seat = open_seat(client, player);
+    if (seat == NULL) {
+        return pawl_fail(error, PAWL_ERROR_NOT_READY, "the player is not in a match");
+    }
+    const pawl_result result = pawl_local_queue_command(&seat->commands, command, error);
+    if (result == PAWL_OK) {
+        *id = seat->commands.last_id;
+    }
+    return result;
+}
+
+const pawl_client_kind pawl_local_kind = {
+    .init = set_up,
+    .free = tear_down,
+    .update = update,
+    .leave = leave,
+    .look = look,
+    .show = show,
+    .set_button = set_button,
+    .set_axis = set_axis,
+    .release_all = release_all,
+    .send_command = send_command,
+};
+
+static pawl_result refuse(const char *action, pawl_error *error) {
+    return pawl_fail(error, PAWL_ERROR_ARGUMENT, "only a local session can %s", action);
+}
+
+pawl_result pawl_local_set_speed(pawl_client *client, uint32_t speed, pawl_error *error) {
+    if (client->local == NULL) {
+        return refuse("change its speed", error);
+    }
+    const pawl_result result = pawl_local_check_speed(speed, error);
+    if (result == PAWL_OK) {
+        client->local->info.speed = speed;
+    }
+    return result;
+}
+
+pawl_result pawl_local_set_paused(pawl_client *client, bool is_paused, pawl_error *error) {
+    if (client->local == NULL) {
+        return refuse("pause", error);
+    }
+    client->local->info.is_paused = is_paused;
+    return PAWL_OK;
+}
+
+pawl_result pawl_local_step(pawl_client *client, pawl_error *error) {
+    if (client->local == NULL) {
+        return refuse("run a single step", error);
+    }
+    if (client->local->status != PAWL_CLIENT_PLAYING) {
+        return pawl_fail(error, PAWL_ERROR_NOT_READY, "the match has ended");
+    }
+    if (client->local->single_steps == PAWL_MAX_SUBSTEPS) {
+        return pawl_fail(error, PAWL_ERROR_FULL, "at most %d single steps can wait for an update",
+                         PAWL_MAX_SUBSTEPS);
+    }
+    client->local->info.is_paused = true;
+    client->local->single_steps++;
+    return PAWL_OK;
+}
+
+pawl_result pawl_local_send_command(pawl_client *client, pawl_bytes command, pawl_error *error) {
+    if (client->local == NULL) {
+        return refuse("send the host's commands", error);
+    }
+    if (client->local->status != PAWL_CLIENT_PLAYING) {
+        return pawl_fail(error, PAWL_ERROR_NOT_READY, "the match has ended");
+    }
+    return pawl_local_queue_command(&client->local->host_commands, command, error);
+}
+
+const pawl_local_info *pawl_local_get_info(const pawl_client *client) {
+    return client->local != NULL ? &client->local->info : NULL;
+}

@@ -1,0 +1,195 @@
+/* The online kind of client: a session, wired to a socket or to the caller's transport. */
+#include "client/api/client.h"
+
+#include "common/base/integer.h"
+
+static void send_datagram(void *user, pawl_bytes datagram) {
+    const pawl_client *client = user;
+    if (client->link != NULL) {
+        pawl_link_send(client->link, datagram, client->now_ns);
+    } else {
+        client->def.send(client->def.user, datagram);
+    }
+}
+
+static void receive_datagram(void *client, pawl_bytes datagram, int64_t now_ns) {
+    pawl_client_receive(client, datagram, now_ns);
+}
+
+static void forward_event(void *user, const pawl_client_event *event) {
+    pawl_client *client = user;
+    client->needs_new_socket |= event->kind == PAWL_CLIENT_DROPPED;
+    if (client->def.on_event != NULL) {
+        client->def.on_event(client->def.user, event);
+    }
+}
+
+static pawl_result set_up(pawl_client *client, pawl_error *error) {
+    const pawl_client_def *def = &client->def;
+    if ((def->address == NULL) == (def->send == NULL)) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
+                         "a client needs either an address or a way to send");
+    }
+    if (def->timestep != PAWL_TIMESTEP_FIXED) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
+                         "substep is for local sessions only: its results depend on the frame "
+                         "times, and online every machine must run the same steps");
+    }
+    pawl_client_def session_def = *def;
+    session_def.user = client;
+    session_def.send = send_datagram;
+    session_def.on_event = forward_event;
+    const pawl_result result = pawl_session_init(&client->session, &session_def, error);
+    if (result != PAWL_OK || def->address == NULL) {
+        return result;
+    }
+    const pawl_link_def link_def = {def->address, def->link_faults, NULL, client, receive_datagram};
+    return pawl_link_create(&link_def, &client->link, error);
+}
+
+static void tear_down(pawl_client *client) {
+    pawl_session_close(&client->session, NULL, client->now_ns);
+    pawl_link_destroy(client->link);
+    pawl_session_free(&client->session);
+}
+
+/* A socket that hears nothing gives way to the host's next address. The wait doubles, so that a
+ * long round trip gets its turn too. */
+static const int64_t first_patience_ns = 400 * PAWL_MILLISECOND_NS;
+static const int64_t most_patience_ns = 3200 * PAWL_MILLISECOND_NS;
+
+static void tend_socket(pawl_client *client, int64_t now_ns) {
+    const pawl_session *session = &client->session;
+    const bool is_unheard = session->phase == PAWL_SESSION_HANDSHAKE && !session->has_heard_server;
+    if (!is_unheard || client->needs_new_socket) {
+        client->socket_opened_ns = now_ns;
+        client->socket_patience_ns = first_patience_ns;
+    } else if (now_ns - client->socket_opened_ns >= client->socket_patience_ns) {
+        client->socket_opened_ns = now_ns;
+        client->socket_patience_ns = pawl_min_i64(client->socket_patience_ns * 2, most_patience_ns);
+        client->needs_new_socket = true;
+    }
+    if (client->needs_new_socket) {
+        client->needs_new_socket = false;
+        pawl_link_reopen(client->link);
+    }
+}
+
+static void pump(pawl_client *client, int64_t now_ns) {
+    client->now_ns = now_ns;
+    if (client->link != NULL) {
+        tend_socket(client, now_ns);
+        pawl_link_pump(client->link, now_ns);
+    }
+}
+
+static void receive(pawl_client *client, pawl_bytes datagram, int64_t now_ns) {
+    client->now_ns = now_ns;
+    pawl_session_receive(&client->session, datagram, now_ns);
+}
+
+static void poll_link(pawl_client *client, int64_t now_ns) {
+    pump(client, now_ns);
+    pawl_session_poll(&client->session, now_ns);
+}
+
+static void update(pawl_client *client, int64_t now_ns) {
+    pump(client, now_ns);
+    pawl_session_update(&client->session, now_ns);
+}
+
+static int64_t next_deadline_ns(const pawl_client *client) {
+    const int64_t deadline_ns = pawl_session_deadline_ns(&client->session);
+    return client->link == NULL ? deadline_ns
+                                : pawl_min_i64(deadline_ns, pawl_link_deadline_ns(client->link));
+}
+
+static void leave(pawl_client *client) {
+    pawl_session_leave(&client->session);
+}
+
+static pawl_client_outlook look(const pawl_client *client) {
+    const pawl_session *session = &client->session;
+    pawl_client_outlook outlook = {
+        .status = pawl_session_status(session),
+        .error = &session->error,
+        .stats = &session->stats,
+        .sim = session->timeline.has_state ? pawl_timeline_current(&session->timeline) : NULL,
+        .own_slot_count = session->uplink != NULL ? session->uplink->player_count : 0,
+    };
+    for (uint32_t i = 0; i < outlook.own_slot_count; i++) {
+        outlook.own_slots[i] = session->uplink->players[i].slot;
+    }
+    return outlook;
+}
+
+static pawl_viewer *show(pawl_client *client, pawl_view *view) {
+    const pawl_timeline *timeline = &client->session.timeline;
+    view->previous = timeline->previous;
+    view->confirmed = pawl_sim_state(timeline->confirmed);
+    view->events = timeline->events->frame;
+    view->event_count = timeline->events->frame_count;
+    view->overstep = timeline->overstep;
+    return timeline->viewer;
+}
+
+static bool takes_input(const pawl_client *client, uint32_t player) {
+    const pawl_session *session = &client->session;
+    return session->has_control && !session->is_leaving && session->phase < PAWL_SESSION_GOODBYE &&
+           player < session->uplink->player_count;
+}
+
+static void set_button(pawl_client *client, uint32_t player, uint32_t button, bool down) {
+    if (takes_input(client, player) && button < pawl_client_game(client)->button_count) {
+        pawl_uplink_set_button(client->session.uplink, player, button, down,
+                               client->session.phase == PAWL_SESSION_MEMBER);
+    }
+}
+
+static void set_axis(pawl_client *client, uint32_t player, uint32_t axis, int32_t value) {
+    if (takes_input(client, player) && axis < pawl_client_game(client)->axis_count) {
+        pawl_latch_set_axis(&client->session.uplink->players[player].latch, axis, value);
+    }
+}
+
+static void release_all(pawl_client *client) {
+    if (client->session.has_control) {
+        pawl_uplink_release_buttons(client->session.uplink);
+        pawl_uplink_centre_sticks(client->session.uplink);
+    }
+}
+
+static pawl_result send_command(pawl_client *client, uint32_t player, pawl_bytes command,
+                                uint32_t *id, pawl_error *error) {
+    pawl_session *session = &client->session;
+    if (!takes_input(client, player)) {
+        return pawl_fail(error, PAWL_ERROR_NOT_READY, "the player is not in a match");
+    }
+    pawl_command_queue *queue = &session->uplink->players[player].commands;
+    if (!pawl_command_queue_add(queue, session->uplink->span.through + 1, command)) {
+        return pawl_fail(error, PAWL_ERROR_FULL,
+                         "at most %d commands, of %d bytes in all, can wait for the server",
+                         PAWL_MAX_PENDING_COMMANDS, PAWL_MAX_PENDING_COMMAND_BYTES);
+    }
+    if (session->phase == PAWL_SESSION_MEMBER) {
+        pawl_session_send_commands(session, player, queue->last_id - 1);
+    }
+    *id = queue->last_id;
+    return PAWL_OK;
+}
+
+const pawl_client_kind pawl_online_kind = {
+    .init = set_up,
+    .free = tear_down,
+    .update = update,
+    .leave = leave,
+    .look = look,
+    .show = show,
+    .set_button = set_button,
+    .set_axis = set_axis,
+    .release_all = release_all,
+    .send_command = send_command,
+    .poll = poll_link,
+    .receive = receive,
+    .deadline_ns = next_deadline_ns,
+};

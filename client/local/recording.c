@@ -1,0 +1,76 @@
+/* Writes a local match to a replay file. */
+#include "client/local/recording.h"
+
+#include "proto/timeline/record_codec.h"
+
+#include <errno.h>
+#include <string.h>
+
+static void stop(pawl_recording *recording) {
+    if (fclose(recording->file) != 0 && recording->error.result == PAWL_OK) {
+        pawl_fail(&recording->error, PAWL_ERROR_SYSTEM, "cannot close the replay: %s",
+                  strerror(errno));
+    }
+    pawl_replay_writer_destroy(recording->writer);
+    pawl_buffer_free(&recording->encoded);
+    recording->file = NULL;
+    recording->writer = NULL;
+}
+
+/* Follows each call on the writer, whose result it takes. */
+static void write_or_stop(pawl_recording *recording, pawl_result result) {
+    if (result != PAWL_OK || pawl_replay_writer_drain(recording->writer, recording->file,
+                                                      &recording->error) != PAWL_OK) {
+        stop(recording);
+    }
+}
+
+pawl_result pawl_recording_start(pawl_recording *recording, const char *path, const pawl_sim *sim,
+                                 pawl_error *error) {
+    recording->file = fopen(path, "wbx");
+    if (recording->file == NULL) {
+        return pawl_fail(error, PAWL_ERROR_SYSTEM, "cannot record to '%s': %s", path,
+                         errno == EEXIST ? "it exists, and a replay is never overwritten"
+                                         : strerror(errno));
+    }
+    write_or_stop(recording, pawl_replay_writer_create(sim, &recording->writer, &recording->error));
+    return PAWL_OK;
+}
+
+void pawl_recording_before_step(pawl_recording *recording, const pawl_sim *sim,
+                                const pawl_record *record) {
+    if (recording->file == NULL) {
+        return;
+    }
+    pawl_buffer_truncate(&recording->encoded, 0);
+    pawl_record_encode(&recording->encoded, sim, record);
+    if (recording->encoded.has_failed) {
+        pawl_fail(&recording->error, PAWL_ERROR_MEMORY, "no memory for a record of the replay");
+        stop(recording);
+    }
+}
+
+void pawl_recording_after_step(pawl_recording *recording, const pawl_sim *sim, uint64_t hash) {
+    if (recording->file != NULL) {
+        const pawl_bytes encoded = pawl_buffer_bytes(&recording->encoded);
+        pawl_record_set_hash(recording->encoded.data, hash);
+        write_or_stop(recording,
+                      pawl_replay_writer_add(recording->writer, encoded, sim, &recording->error));
+    }
+}
+
+void pawl_recording_flush(pawl_recording *recording) {
+    if (recording->file != NULL) {
+        write_or_stop(recording, pawl_replay_writer_flush(recording->writer, &recording->error));
+    }
+}
+
+void pawl_recording_end(pawl_recording *recording, pawl_end_reason reason, const char *text) {
+    if (recording->file != NULL) {
+        write_or_stop(recording,
+                      pawl_replay_writer_end(recording->writer, reason, text, &recording->error));
+    }
+    if (recording->file != NULL) {
+        stop(recording);
+    }
+}

@@ -1,0 +1,32 @@
+/* Writes a local match to a replay file. After a failure every call does nothing. */
+#ifndef PAWL_CLIENT_LOCAL_RECORDING_H
+#define PAWL_CLIENT_LOCAL_RECORDING_H
+
+#include "proto/codec/buffer.h"
+
+#include <pawl/replay.h>
+
+/* Zeros record nothing. */
+typedef struct pawl_recording {
+    FILE *file;
+    pawl_replay_writer *writer;
+    pawl_buffer encoded;
+    pawl_error error; /* its result is PAWL_OK unless a write has failed */
+} pawl_recording;
+
+/* Fails if the file exists or cannot be made. A failure to write to it goes to `recording->error`.
+ */
+pawl_result pawl_recording_start(pawl_recording *recording, const char *path, const pawl_sim *sim,
+                                 pawl_error *error);
+
+void pawl_recording_before_step(pawl_recording *recording, const pawl_sim *sim,
+                                const pawl_record *record);
+void pawl_recording_after_step(pawl_recording *recording, const pawl_sim *sim, uint64_t hash);
+
+/* Puts all steps so far into the file. */
+void pawl_recording_flush(pawl_recording *recording);
+
+/* Completes and closes the file, and frees all. */
+void pawl_recording_end(pawl_recording *recording, pawl_end_reason reason, const char *text);
+
+#endif

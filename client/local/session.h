@@ -1,0 +1,105 @@
+/* A local session: its parts, and how they call each other. */
+#ifndef PAWL_CLIENT_LOCAL_SESSION_H
+#define PAWL_CLIENT_LOCAL_SESSION_H
+
+#include "client/local/recording.h"
+#include "client/local/seat.h"
+#include "client/session/event_matcher.h"
+#include "client/view/viewer.h"
+
+#include <pawl/local.h>
+
+/* A record and the memory behind it. Its commands point into the queues. */
+typedef struct pawl_local_draft {
+    pawl_record record;
+    pawl_input inputs[PAWL_MAX_SLOTS];
+    pawl_roster_change roster[PAWL_MAX_ROSTER_CHANGES];
+    pawl_command commands[PAWL_MAX_COMMANDS];
+    pawl_bytes server_commands[PAWL_MAX_SERVER_COMMANDS];
+} pawl_local_draft;
+
+typedef struct pawl_local_session {
+    /* Of the two definitions, only the callbacks and the numbers outlast the set-up. */
+    pawl_client_def client_def;
+    pawl_local_def def;
+    pawl_client *client; /* only to hand to `on_input` */
+
+    pawl_sim *sim;
+    pawl_local_seat *seats; /* one for each slot */
+    uint32_t seat_count;
+    uint32_t own_slots[PAWL_MAX_LOCAL_PLAYERS];
+    pawl_command_queue host_commands;
+    pawl_local_draft draft;
+    pawl_recording recording;
+
+    pawl_client_status status;
+    pawl_error error;
+    pawl_timestep timestep;
+    bool has_started;
+    uint64_t step_count;
+    uint32_t single_steps; /* that the next update is to run */
+    int64_t updated_ns;
+    int64_t flushed_ns;
+    int64_t leave_by_ns;
+
+    /* NULL without a view, and `previous` also in substep, where nothing is blended. */
+    pawl_state *previous;
+    pawl_viewer *viewer;
+    pawl_event_matcher *events;
+    float overstep;
+    int64_t frame_ns; /* the match time that the last update went on by */
+
+    pawl_client_stats stats;
+    pawl_local_info info;
+} pawl_local_session;
+
+/* ---- setup.c ---- */
+
+/* The session starts as zeros. Free it also on failure. */
+pawl_result pawl_local_session_init(pawl_local_session *session, const pawl_client_def *def,
+                                    pawl_client *client, pawl_error *error);
+
+/* Completes the recording, and calls no callback. */
+void pawl_local_session_free(pawl_local_session *session);
+
+pawl_result pawl_local_check_speed(uint32_t speed, pawl_error *error);
+
+/* ---- match.c ---- */
+
+/* Makes the state that the session starts from. */
+pawl_result pawl_local_create_sim(const pawl_client_def *client_def, const pawl_local_def *def,
+                                  pawl_sim **sim, pawl_error *error);
+
+/* ---- seating.c ---- */
+
+/* Gives the own players and the bots their slots. */
+pawl_result pawl_local_take_seats(pawl_local_session *session, pawl_error *error);
+
+/* ---- compose.c ---- */
+
+/* Makes the next record in `draft`, and takes its inputs from the latches. */
+void pawl_local_compose(pawl_local_session *session, int64_t step_ns);
+
+/* ---- step.c ---- */
+
+/* Runs one tick with its hooks, and ends the session if that was the last. */
+void pawl_local_run_step(pawl_local_session *session, int64_t step_ns);
+
+void pawl_local_end(pawl_local_session *session, pawl_end_reason reason, const char *text);
+
+/* Tells the caller once if the recording has failed. */
+void pawl_local_watch_recording(pawl_local_session *session);
+
+/* Fills in the slot. */
+void pawl_local_emit(pawl_local_session *session, pawl_client_event event);
+
+/* ---- session.c ---- */
+
+void pawl_local_session_update(pawl_local_session *session, int64_t now_ns);
+void pawl_local_session_leave(pawl_local_session *session);
+
+static inline bool pawl_local_is_running(const pawl_local_session *session) {
+    return session->status == PAWL_CLIENT_PLAYING || session->status == PAWL_CLIENT_LEAVING;
+}
+
+#endif
