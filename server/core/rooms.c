@@ -144,7 +144,7 @@ static pawl_result check_can_go_on(const pawl_server_def *def, const pawl_sim *s
 }
 
 pawl_result pawl_rooms_open_save(pawl_server *server, const pawl_save *save, pawl_error *error) {
-    const char *name = save->header.room[0] != '\0' ? save->header.room : "main";
+    const char *name = save->header.room[0] != '\0' ? save->header.room : PAWL_SAVE_ROOM;
     pawl_venue *venue = NULL;
     pawl_result result = pawl_name_check("the saved room's name", name, error);
     if (result == PAWL_OK) {

@@ -70,6 +70,21 @@ void pawl_server_report_listening(const pawl_server_report *report,
     emit(report, line);
 }
 
+void pawl_server_report_resumed(const pawl_server_report *report, const pawl_save *save,
+                                const char *path) {
+    const char *room = save->header.room[0] != '\0' ? save->header.room : PAWL_SAVE_ROOM;
+    pawl_log_info(&report->log,
+                  "room %s: resumed %s at tick %" PRIu64 " with hash %016" PRIx64
+                  ", and waiting for its players",
+                  room, path, save->tick, save->hash);
+    cJSON *line = pawl_json_event("resumed");
+    pawl_json_add_string(line, "room", room);
+    pawl_json_add_u64(line, "tick", save->tick);
+    pawl_json_add_hash(line, "hash", save->hash);
+    pawl_json_add_string(line, "replay", path);
+    emit(report, line);
+}
+
 static void report_match_start(const pawl_server_report *report, const pawl_server_event *event) {
     const char *replay = pawl_host_replay_path(report->host, event->room_index);
     uint64_t seed = pawl_sim_header(event->sim)->seed;
@@ -87,10 +102,17 @@ static void report_match_end(const pawl_server_report *report, const pawl_server
                    "room %s: the match ends at tick %" PRIu64 " with hash %016" PRIx64 " (%s%s%s)",
                    room_of(event), event->tick, event->hash, reason, lead_in(event->text, ": "),
                    or_empty(event->text));
+    for (uint32_t i = 0; i < event->result_count; i++) {
+        const pawl_player_result *result = &event->results[i];
+        pawl_log_info(&report->log,
+                      "room %s: \"%s\" (slot %" PRIu32 ") has place %" PRIu32 " and score %" PRId64,
+                      room_of(event), result->name, result->slot, result->place, result->score);
+    }
     cJSON *line = room_event("match_end", event);
     pawl_json_add_hash(line, "hash", event->hash);
     pawl_json_add_string(line, "reason", reason);
-    pawl_json_add_null(line, "results");
+    pawl_json_add_string(line, "text", event->text);
+    pawl_json_add_results(line, "results", event->results, event->result_count);
     pawl_json_add_string(line, "replay", pawl_host_replay_path(report->host, event->room_index));
     emit(report, line);
 }

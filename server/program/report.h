@@ -14,6 +14,8 @@ typedef struct pawl_server_report {
 
 void pawl_server_report_listening(const pawl_server_report *report,
                                   const pawl_match_header *header);
+void pawl_server_report_resumed(const pawl_server_report *report, const pawl_save *save,
+                                const char *path);
 void pawl_server_report_summary(const pawl_server_report *report);
 
 /* The host's callbacks, whose `user` is the report. */

@@ -1,12 +1,47 @@
 /* The command line of pawl-server. */
 #include "server/program/settings.h"
 
+#include "common/cli/numbers.h"
+
+#include <string.h>
+
 enum {
     MAX_ROOMS = 4096,         /* each needs a connection, and a server has no more */
     MAX_PER_ADDRESS = 65535,  /* a host has no more ports */
     MAX_EXPIRY_MS = 10000,    /* a press that is later than this surprises its player */
-    MAX_GRACE_SECONDS = 86400 /* a day */
+    MAX_WAIT_SECONDS = 86400, /* a day */
+    RANGE_TEXT_BYTES = 48     /* two 64-bit numbers and the dots */
 };
+
+static pawl_result parse_limits(const char *text, pawl_setting_range *range, pawl_error *error) {
+    const char *dots = strstr(text, "..");
+    if (dots == NULL || dots - text >= RANGE_TEXT_BYTES) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "expected MIN..MAX, not \"%.60s\"", text);
+    }
+    char minimum[RANGE_TEXT_BYTES] = "";
+    memcpy(minimum, text, (size_t)(dots - text));
+    const pawl_result result =
+        pawl_parse_i64(minimum, INT64_MIN, INT64_MAX, &range->minimum, error);
+    return result != PAWL_OK
+               ? result
+               : pawl_parse_i64(dots + 2, range->minimum, INT64_MAX, &range->maximum, error);
+}
+
+static pawl_result parse_allowed_setting(const char *text, void *target, pawl_error *error) {
+    pawl_server_settings *settings = target;
+    const size_t name_size = strcspn(text, "=");
+    if (name_size == 0 || name_size >= PAWL_NAME_BYTES) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "expected KEY or KEY=MIN..MAX, not \"%.60s\"",
+                         text);
+    }
+    if (settings->server.open_setting_count == PAWL_MAX_SETTINGS) {
+        return pawl_fail(error, PAWL_ERROR_RANGE, "the limit is %d settings", PAWL_MAX_SETTINGS);
+    }
+    pawl_setting_range *range = &settings->open_settings[settings->server.open_setting_count++];
+    *range = (pawl_setting_range){.minimum = INT64_MIN, .maximum = INT64_MAX};
+    memcpy(range->name, text, name_size);
+    return text[name_size] == '=' ? parse_limits(text + name_size + 1, range, error) : PAWL_OK;
+}
 
 static void add_server_rows(pawl_options *options, pawl_server_settings *settings) {
     pawl_server_def *server = &settings->server;
@@ -21,6 +56,8 @@ static void add_server_rows(pawl_options *options, pawl_server_settings *setting
                         "Connections from one host, loopback aside (default: 64)"),
         pawl_option_u64("matches", "N", &server->max_matches, 1, UINT64_MAX,
                         "Exit after this many matches"),
+        pawl_option_flag("any-build", &server->allows_any_build,
+                         "Admit clients with another build of the game's version"),
     };
     pawl_options_add(options, "Server", rows, PAWL_COUNT(rows));
 }
@@ -31,16 +68,27 @@ static void add_match_rows(pawl_options *options, pawl_server_settings *settings
         pawl_option_u32("min-players", "N", &server->min_players, 1, PAWL_MAX_SLOTS,
                         "Players that start a match (default: 1)"),
         pawl_option_u64("ticks", "N", &server->max_ticks, 1, UINT64_MAX,
-                        "End each match after this many ticks"),
+                        "End each match at this tick"),
+        pawl_option_custom("allow-set", "KEY[=MIN..MAX]", parse_allowed_setting, settings,
+                           "Let whoever opens a room choose this setting; may be repeated"),
         pawl_option_milliseconds("input-expiry-ms", "MS", &server->input_expiry_ns, 0,
                                  MAX_EXPIRY_MS * PAWL_MILLISECOND_NS,
                                  "Drop a press that is later than this (default: 500)"),
         pawl_option_seconds("grace-seconds", "S", &server->grace_ns, 0,
-                            MAX_GRACE_SECONDS * PAWL_SECOND_NS,
+                            MAX_WAIT_SECONDS * PAWL_SECOND_NS,
                             "Keep a dropped player's slot for this long (default: 30)"),
     };
     pawl_match_options_add(options, &settings->match);
     pawl_options_add(options, "Match", rows, PAWL_COUNT(rows));
+}
+
+static void add_content_rows(pawl_options *options, pawl_server_settings *settings) {
+    const pawl_option row =
+        pawl_option_seconds("resume-wait", "S", &settings->server.resume_wait_ns, PAWL_SECOND_NS,
+                            MAX_WAIT_SECONDS * PAWL_SECOND_NS,
+                            "Keep a saved match's slots for this long (default: 300)");
+    pawl_content_options_add(options, &settings->content);
+    pawl_options_add(options, "Content and saves", &row, 1);
 }
 
 bool pawl_server_settings_parse(pawl_server_settings *settings, int argc, char *const *argv,
@@ -50,12 +98,15 @@ bool pawl_server_settings_parse(pawl_server_settings *settings, int argc, char *
         .summary = "Hosts matches. The first client to name a room opens it.",
         .examples = "pawl-server\n"
                     "pawl-server --listen 0.0.0.0:7777 --players 8 --record replays\n"
+                    "pawl-server --resume replays/crashed.pawl --min-players 4 --record replays\n"
                     "pawl-server --game ./my_game.so --tick-rate 30 --ticks 900 --matches 1 --json",
     };
     settings->server = pawl_server_default_def();
+    settings->server.open_settings = settings->open_settings;
     settings->host = pawl_host_default_def();
     add_server_rows(&options, settings);
     add_match_rows(&options, settings);
+    add_content_rows(&options, settings);
     pawl_shared_options_add(&options, &settings->shared);
     return pawl_options_parse(&options, argc, argv, exit_status);
 }

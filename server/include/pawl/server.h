@@ -14,6 +14,9 @@ PAWL_BEGIN_DECLARATIONS
 
 #define PAWL_NO_DEADLINE INT64_MAX
 
+/* The room of a save that has none, as one of a local match. */
+#define PAWL_SAVE_ROOM "main"
+
 typedef struct pawl_server pawl_server;
 
 /* Slow work, such as compressing a snapshot, that may run on another thread. */
@@ -70,7 +73,7 @@ typedef struct pawl_server_def {
     uint32_t open_setting_count;
     bool allows_any_build; /* of the game's version; else a client with another is refused */
 
-    /* A match to go on with, once. Its room, or "main", is there from the start, with the save's
+    /* A match to go on with, once. Its room is there from the start, with the save's
      * setup and content, and its slots wait for their players. */
     const pawl_save *save;
 
