@@ -1,0 +1,58 @@
+"""A server that is killed in a match, and started again with --resume."""
+
+import signal
+
+from programs import wait_until
+
+
+def recorded_hashes(pawl, replay):
+    return {tick["tick"]: tick["hash"] for tick in pawl.recorded_ticks(replay)}
+
+
+def test_players_return_to_their_slots_and_go_on_from_the_recorded_hash(pawl, tmp_path):
+    (tmp_path / "notes.bin").write_bytes(b"content that only the replay will have")
+    first = pawl.server("--record", "old", "--content", "notes.bin", "--players", 5)
+    clients = []
+    for name in ["ann", "twin", "twin"]:
+        clients.append(pawl.client(first.address, "--bot", "--room", "den", "--name", name))
+        last_join = clients[-1].wait_for("joined")["tick"]
+    old = tmp_path / first.wait_for("match_start")["replay"]
+    wait_until(lambda: old.exists() and old.stat().st_size > 0)
+    wait_until(lambda: max(recorded_hashes(pawl, old), default=0) > last_join)
+    for victim in first, clients[0]:
+        victim.send_signal(signal.SIGKILL)
+        victim.wait()
+    (tmp_path / "notes.bin").unlink()
+    saved = pawl.replay("verify", old).finish()
+    assert not saved["complete"]
+
+    last_tick = saved["ticks"] + 90
+    options = ["--resume", old, "--min-players", 3, "--ticks", last_tick, "--matches", 1]
+    second = pawl.server(*options, "--record", "new", listen=first.address)
+    resumed = second.wait_for("resumed", room="den")
+    assert (resumed["tick"], resumed["hash"]) == (saved["ticks"], saved["hash"])
+    clients[0] = pawl.client(second.address, "--bot", "--room", "den", "--name", "ann")
+    assert second.finish()["desyncs"] == 0
+
+    assert second.wait_for("match_start")["tick"] == saved["ticks"]
+    assert not second.find("join")
+    assert sorted(event["slot"] for event in second.find("resume")) == [0, 1, 2]
+    end = second.wait_for("match_end", tick=last_tick, reason="ticks")
+    for slot, client in enumerate(clients):
+        summary = client.finish()
+        assert (summary["slot"], summary["hash"], summary["desyncs"]) == (slot, end["hash"], 0)
+    replay = pawl.replay("verify", end["replay"]).finish()
+    assert (replay["hash"], replay["complete"]) == (end["hash"], True)
+    assert min(recorded_hashes(pawl, end["replay"])) == saved["ticks"] + 1
+
+
+def test_an_earlier_tick_can_be_resumed_but_not_past_the_last_allowed(pawl):
+    first = pawl.server("--record", "old", "--ticks", 30, "--matches", 1)
+    pawl.bots(first.address).finish()
+    first.finish()
+    old = first.wait_for("match_end")["replay"]
+    second = pawl.server("--resume", old, "--resume-tick", 20)
+    assert second.wait_for("resumed", tick=20)["hash"] == recorded_hashes(pawl, old)[20]
+    assert second.stop()["matches"] == 0
+    late = pawl.start("pawl-server", "--listen", "127.0.0.1:0", "--resume", old, "--ticks", 25)
+    late.fails(2, "tick 30", "tick 25")
