@@ -30,7 +30,7 @@ void referee_server_event(sim_world *world, const pawl_server_event *event) {
     } else if (event->kind == PAWL_SERVER_MATCH_END) {
         room->sim = NULL;
         room->end_reason = (pawl_end_reason)event->reason;
-        if (event->reason == PAWL_END_FAILED) {
+        if (event->reason == PAWL_END_FAILED && !pawl_state_has_ended(pawl_sim_state(event->sim))) {
             world_fail(world, "the match failed: %s", event->text);
         }
     }
@@ -85,6 +85,10 @@ void referee_client_event(sim_peer *peer, const pawl_client_event *event) {
     peer->event_counts[event->kind]++;
     if (event->kind == PAWL_CLIENT_JOINED) {
         peer->joined_ns = peer->world->now_ns;
+    } else if (event->kind == PAWL_CLIENT_RESTARTED) {
+        peer->confirmed_tick = 0;
+        peer->may_jump_back = true;
+        memset(peer->settled_ids, 0, sizeof peer->settled_ids);
     } else if (event->kind == PAWL_CLIENT_CONFIRMED) {
         check_confirmed(peer, event);
     } else if (event->kind == PAWL_CLIENT_COMMAND_CONFIRMED ||
@@ -96,12 +100,13 @@ void referee_client_event(sim_peer *peer, const pawl_client_event *event) {
 static void check_picture(sim_peer *peer, const pawl_view *view) {
     const uint64_t tick = pawl_state_tick(view->current);
     const double picture_tick = (double)tick + (double)view->overstep;
-    if (picture_tick < peer->picture_tick &&
+    if (picture_tick < peer->picture_tick && !peer->may_jump_back &&
         pawl_client_get_status(peer->client) < PAWL_CLIENT_LEAVING) {
         world_fail(peer->world, "a picture ran backward, from tick %.3f to %.3f",
                    peer->picture_tick, picture_tick);
     }
     peer->picture_tick = picture_tick;
+    peer->may_jump_back &= pawl_client_get_status(peer->client) != PAWL_CLIENT_PLAYING;
     if (tick - pawl_state_tick(view->previous) > 1 || view->overstep < 0 || view->overstep >= 1) {
         world_fail(peer->world, "a view does not blend two neighbouring ticks");
     }

@@ -106,12 +106,12 @@ static void finish_jobs(sim_world *world, int64_t time_ns) {
     }
 }
 
-sim_world *world_create(uint64_t seed, const pawl_server_def *def) {
-    sim_world *world = memset(simulator_allocate(NULL, sizeof *world), 0, sizeof *world);
-    world->seed = seed;
-    world->job_ns = MILLISECONDS(2);
-    world->random = pawl_random_seed(seed, 1);
-    world->network.random = pawl_random_seed(seed, 2);
+void world_replace_server(sim_world *world, const pawl_server_def *def) {
+    finish_jobs(world, INT64_MAX);
+    pawl_server_destroy(world->server);
+    for (size_t i = 0; i < WORLD_MAX_ROOMS; i++) {
+        world->rooms[i].sim = NULL;
+    }
     pawl_server_def own = def != NULL ? *def : pawl_server_default_def();
     own.game = own.game != NULL ? own.game : &tally_game;
     own.max_rooms = (uint32_t)pawl_min_u64(own.max_rooms, WORLD_MAX_ROOMS);
@@ -124,7 +124,35 @@ sim_world *world_create(uint64_t seed, const pawl_server_def *def) {
     if (pawl_server_create(&own, &world->server, &error) != PAWL_OK) {
         world_fail(world, "no server: %s", error.message);
     }
+}
+
+sim_world *world_create(uint64_t seed, const pawl_server_def *def) {
+    sim_world *world = memset(simulator_allocate(NULL, sizeof *world), 0, sizeof *world);
+    world->seed = seed;
+    world->job_ns = MILLISECONDS(2);
+    world->random = pawl_random_seed(seed, 1);
+    world->network.random = pawl_random_seed(seed, 2);
+    world_replace_server(world, def);
     return world;
+}
+
+pawl_content *world_make_content(uint32_t count, size_t size_bytes) {
+    pawl_content *content = NULL;
+    pawl_random random = pawl_random_seed(size_bytes, 0);
+    uint8_t *bytes = simulator_allocate(NULL, size_bytes + 1);
+    pawl_result result = pawl_content_create(&content, NULL);
+    for (uint32_t i = 0; result == PAWL_OK && i < count; i++) {
+        for (size_t at = 0; at < size_bytes; at++) {
+            bytes[at] = (uint8_t)pawl_random_next(&random);
+        }
+        result = pawl_content_add(content, (char[]){(char)('a' + i), '\0'},
+                                  (pawl_bytes){bytes, size_bytes}, NULL);
+    }
+    free(bytes);
+    if (result != PAWL_OK) {
+        abort();
+    }
+    return content;
 }
 
 void world_destroy(sim_world *world) {
@@ -136,6 +164,8 @@ void world_destroy(sim_world *world) {
     while (world->backlog.first != NULL) {
         free(backlog_take(&world->backlog));
     }
+    pawl_content_destroy(world->owned_content[0]);
+    pawl_content_destroy(world->owned_content[1]);
     network_free(&world->network);
     free(world);
 }

@@ -71,6 +71,7 @@ struct sim_peer {
     int64_t joined_ns; /* 0 until then */
     uint64_t confirmed_tick;
     double picture_tick;
+    bool may_jump_back; /* from a restart until it has control again */
     uint32_t event_counts[PAWL_CLIENT_RESTARTED + 1];
     uint64_t tap_count; /* that it has made, for each own player */
     uint64_t command_counts[PAWL_MAX_LOCAL_PLAYERS];
@@ -103,6 +104,7 @@ struct sim_world {
     pawl_random random;
     network network;
     pawl_server *server;
+    pawl_content *owned_content[2]; /* destroyed with the world, after all who borrow it */
     sim_backlog backlog;
     pawl_job *jobs[WORLD_MAX_JOBS];
     int64_t job_due_ns[WORLD_MAX_JOBS];
@@ -119,6 +121,12 @@ struct sim_world {
  * callbacks. */
 sim_world *world_create(uint64_t seed, const pawl_server_def *def);
 void world_destroy(sim_world *world);
+
+/* As when the server is killed, and another takes its port. */
+void world_replace_server(sim_world *world, const pawl_server_def *def);
+
+/* `count` blobs of `size_bytes` that do not compress. A smaller count gives the first of them. */
+pawl_content *world_make_content(uint32_t count, size_t size_bytes);
 
 /* Both stop early at a failure. The second returns whether the condition came true in time. */
 void world_run(sim_world *world, int64_t duration_ns);

@@ -74,6 +74,8 @@ static void pick_client(seed_run *run, pawl_client_def *client) {
     client->room = client->player_count > 0 && run_one_in(run, 12) ? "other" : client->room;
     client->has_view = !run_one_in(run, 6);
     client->flip_tick = run_one_in(run, 3) ? 1 + run_below(run, 4 * second_ticks) : 0;
+    client->content = run->world->owned_content[run_below(run, 2)];
+    client->content = run_one_in(run, 2) ? NULL : client->content;
     client->connect_timeout_ns = client->reconnect_timeout_ns; /* longer than any partition */
 }
 
@@ -122,10 +124,16 @@ void run_begin(seed_run *run, uint64_t seed, bool is_traced) {
     pawl_match_header_set(&match, &tally_game, "ballast", ballast, NULL);
     pawl_server_def def = pawl_server_default_def();
     def.match = &match;
+    const uint32_t content_count = run_one_in(run, 2) ? 1 + run_below(run, 3) : 0;
+    const uint32_t content_bytes = run_below(run, run_one_in(run, 4) ? 20000 : 1500);
+    pawl_content *content = world_make_content(content_count, content_bytes);
+    def.content = content;
     run->world = world_create(seed, &def);
+    run->world->owned_content[0] = content;
+    run->world->owned_content[1] = world_make_content(content_count / 2, content_bytes);
     run->world->job_ns = run_time_up_to(run, run_one_in(run, 4) ? 400 : 5);
-    run_trace(run, "%u/%u ticks a second, ballast %u", run->rate.numerator, run->rate.denominator,
-              ballast);
+    run_trace(run, "%u/%u ticks a second, ballast %u, %u blobs of %u bytes", run->rate.numerator,
+              run->rate.denominator, ballast, content_count, content_bytes);
 
     if (run_one_in(run, 3)) {
         sim_peer_def witness = peer_default_def();

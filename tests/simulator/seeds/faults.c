@@ -23,6 +23,16 @@ static void send_commands(seed_run *run, run_member *member) {
     member->peer->max_command_bytes = run_one_in(run, 4) ? PAWL_MAX_COMMAND_BYTES : 16;
 }
 
+/* The game mixes them into its hash, so a client that misses one fails the referee. */
+static void command_as_server(seed_run *run, run_member *member) {
+    static const uint8_t zeros[PAWL_MAX_COMMAND_BYTES] = {0};
+    for (uint32_t count = 1 + run_below(run, 20); count > 0; count--) {
+        const pawl_bytes command = {zeros,
+                                    run_below(run, run_one_in(run, 8) ? sizeof zeros + 1 : 8)};
+        pawl_server_send_command(run->world->server, member->peer->def.client.room, command, NULL);
+    }
+}
+
 static void scroll(seed_run *run, run_member *member) {
     const int32_t motion = (int32_t)run_below(run, 100001) - 50000;
     pawl_client *client = member->peer->client;
@@ -97,6 +107,7 @@ typedef struct action {
 static const action actions[] = {
     {14, "taps", tap},
     {8, "commands", send_commands},
+    {2, "commands of the server", command_as_server},
     {4, "scrolls", scroll},
     {6, "another path", change_path},
     {2, "another frame time", change_frames},
