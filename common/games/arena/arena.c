@@ -8,6 +8,7 @@
 static const pawl_button_def buttons[] = {
     [ARENA_BUTTON_FIRE] = {"fire", "mouse-left space"},
     [ARENA_BUTTON_DASH] = {"dash", "mouse-right left-shift right-shift"},
+    [ARENA_BUTTON_READY] = {"ready", "r return"},
 };
 
 static const pawl_axis_def axes[] = {
@@ -21,6 +22,17 @@ static const pawl_setting_def settings[] = {
     [ARENA_SETTING_HEALTH] = {"health", "hits that take a player down", 4, 1, ARENA_MAX_HEALTH},
     [ARENA_SETTING_RICOCHETS] = {"ricochets", "times that a bullet bounces", 3, 0,
                                  ARENA_MAX_RICOCHETS},
+    [ARENA_SETTING_ROUNDS] = {"rounds", "most rounds until the match ends; 0 plays on", 0, 0,
+                              ARENA_MAX_SCORE},
+    [ARENA_SETTING_KILLS] = {"kills", "kills that win a round", 2, 1, ARENA_MAX_SCORE},
+    [ARENA_SETTING_LOBBY_SECONDS] = {"lobby_seconds", "wait for the others once one is ready", 5, 0,
+                                     ARENA_MAX_PHASE_SECONDS},
+    [ARENA_SETTING_COUNTDOWN_SECONDS] = {"countdown_seconds", "countdown before a round", 3, 0,
+                                         ARENA_MAX_PHASE_SECONDS},
+    [ARENA_SETTING_ROUND_SECONDS] = {"round_seconds", "time limit of a round", 20, 1,
+                                     ARENA_MAX_PHASE_SECONDS},
+    [ARENA_SETTING_RESULT_SECONDS] = {"result_seconds", "time that a winner is shown", 2, 0,
+                                      ARENA_MAX_PHASE_SECONDS},
 };
 
 const pawl_game pawl_arena_game = {
@@ -42,4 +54,5 @@ const pawl_game pawl_arena_game = {
     .bot_memory_bytes = sizeof(arena_bot_memory),
     .draw = pawl_arena_draw,
     .draw_memory_bytes = sizeof(arena_draw_memory),
+    .parse_command = pawl_arena_parse_command,
 };

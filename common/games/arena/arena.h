@@ -9,7 +9,8 @@ extern const pawl_game pawl_arena_game;
 /* These three follow the order of the game's tables. */
 enum {
     ARENA_BUTTON_FIRE,
-    ARENA_BUTTON_DASH
+    ARENA_BUTTON_DASH,
+    ARENA_BUTTON_READY
 };
 
 enum {
@@ -21,7 +22,13 @@ enum {
 enum {
     ARENA_SETTING_OBJECTS,
     ARENA_SETTING_HEALTH,
-    ARENA_SETTING_RICOCHETS
+    ARENA_SETTING_RICOCHETS,
+    ARENA_SETTING_ROUNDS,
+    ARENA_SETTING_KILLS,
+    ARENA_SETTING_LOBBY_SECONDS,
+    ARENA_SETTING_COUNTDOWN_SECONDS,
+    ARENA_SETTING_ROUND_SECONDS,
+    ARENA_SETTING_RESULT_SECONDS
 };
 
 /* An event's slot is the player who caused it. */

@@ -12,7 +12,8 @@ enum {
     DANGER_REACH = PAWL_FIX(8),
     DANGER_WIDTH = ARENA_FIGHTER_RADIUS + 2 * ARENA_BULLET_RADIUS,
     DODGE_PERCENT = 35, /* for each decision with a bullet on its way */
-    FIRE_PERCENT = 75
+    FIRE_PERCENT = 75,
+    BLIND_READY_PERCENT = 5
 };
 
 typedef struct plan {
@@ -20,6 +21,7 @@ typedef struct plan {
     pawl_vec2 aim;
     bool fires;
     bool dashes;
+    bool readies;
 } plan;
 
 static bool happens(arena_bot_memory *memory, uint32_t percent) {
@@ -27,12 +29,16 @@ static bool happens(arena_bot_memory *memory, uint32_t percent) {
 }
 
 /* Each bot has its own habits. */
-static void wake(arena_bot_memory *memory, uint64_t seed) {
+static void wake(arena_bot_memory *memory, const pawl_setup *setup, uint64_t seed) {
     memory->random = pawl_random_seed(seed, 0);
     memory->range = pawl_random_between(&memory->random, PAWL_FIX(5), PAWL_FIX(9));
     memory->aim_error = pawl_random_between(&memory->random, PAWL_RATIO(6, 100), PAWL_RATIO(2, 10));
     memory->target_slot = PAWL_NO_SLOT;
     memory->strafe_side = 1;
+    arena_tile tile;
+    if (arena_has_level_file(setup) && pawl_arena_read_tile(&setup->content[0], &tile)) {
+        pawl_arena_grid_build(&memory->map, &tile);
+    }
 }
 
 /* The enemy who is cheapest to attack, or NULL. */
@@ -89,14 +95,14 @@ static pawl_vec2 strafe(arena_bot_memory *memory, pawl_vec2 offset) {
 static plan attack(const arena_bot *bot, const arena_fighter *target) {
     const pawl_vec2 position = pawl_body_position(&bot->world, target->body);
     const pawl_vec2 offset = pawl_vec2_sub(position, bot->position);
-    if (!pawl_arena_bot_sees(bot, bot->position, position)) {
+    if (pawl_vec2_length(offset) >= FIRING_RANGE ||
+        !pawl_arena_bot_sees(bot, bot->position, position)) {
         return (plan){.move = pawl_arena_bot_route(bot, position), .aim = offset};
     }
     bot->memory->waypoint_count = 0;
     plan next = {.move = strafe(bot->memory, offset)};
     next.aim = lead(bot, target, offset);
-    next.fires = target->shield_ns == 0 && pawl_vec2_length(offset) < FIRING_RANGE &&
-                 happens(bot->memory, FIRE_PERCENT);
+    next.fires = target->shield_ns == 0 && happens(bot->memory, FIRE_PERCENT);
     return next;
 }
 
@@ -104,7 +110,7 @@ static plan attack(const arena_bot *bot, const arena_fighter *target) {
 static plan roam(const arena_bot *bot) {
     const pawl_vec2 way = pawl_random_direction(&bot->memory->random);
     const pawl_vec2 goal = pawl_vec2_add(bot->position, pawl_vec2_scale(way, FIRING_RANGE));
-    const pawl_vec2 move = pawl_arena_bot_route(bot, goal);
+    const pawl_vec2 move = pawl_arena_bot_head_for(bot, goal);
     return (plan){.move = move, .aim = move, .fires = happens(bot->memory, FIRE_PERCENT / 4)};
 }
 
@@ -148,6 +154,7 @@ static plan decide_blindly(arena_bot_memory *memory) {
     next.move.x = pawl_random_between(&memory->random, -1, 1);
     next.move.y = pawl_random_between(&memory->random, -1, 1);
     next.fires = happens(memory, FIRE_PERCENT);
+    next.readies = happens(memory, BLIND_READY_PERCENT);
     return next;
 }
 
@@ -163,6 +170,7 @@ static void carry_out(const plan *next, const pawl_controls *controls) {
     controls->set_axis(controls->user, ARENA_AXIS_AIM, aim_axis(next->aim));
     controls->set_button(controls->user, ARENA_BUTTON_FIRE, next->fires);
     controls->set_button(controls->user, ARENA_BUTTON_DASH, next->dashes);
+    controls->set_button(controls->user, ARENA_BUTTON_READY, next->readies);
 }
 
 /* If the tick has gone back, the difference wraps, and a decision is due at once. */
@@ -181,7 +189,7 @@ static bool is_time_to_decide(arena_bot_memory *memory, const pawl_state *state,
 void pawl_arena_bot(const pawl_state *state, const pawl_bot_context *context) {
     arena_bot_memory *memory = context->memory;
     if (memory->pause_ns == 0) {
-        wake(memory, context->seed);
+        wake(memory, context->setup, context->seed);
     }
     if (!is_time_to_decide(memory, state, context->setup)) {
         return;
@@ -197,6 +205,9 @@ void pawl_arena_bot(const pawl_state *state, const pawl_bot_context *context) {
     } else {
         memory->waypoint_count = 0;
         memory->seen_respawn_ns = self->respawn_ns;
+    }
+    if (self != NULL && !self->is_ready && arena_match_of(state)->phase == ARENA_PHASE_LOBBY) {
+        next.readies = true;
     }
     carry_out(&next, &context->controls);
 }

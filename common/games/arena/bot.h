@@ -2,6 +2,7 @@
 #ifndef PAWL_GAMES_ARENA_BOT_H
 #define PAWL_GAMES_ARENA_BOT_H
 
+#include "common/games/arena/grid.h"
 #include "common/games/arena/state.h"
 
 /* The bot decides about ten times a second, and its counters count those decisions. */
@@ -19,6 +20,7 @@ typedef struct arena_bot_memory {
     pawl_vec2 anchor;        /* where it last was seen to make headway */
     uint32_t anchor_count;
     uint32_t seen_respawn_ns;
+    arena_grid map; /* of a level file; it has no columns for the built-in level */
 } arena_bot_memory;
 
 /* One decision's view of the match. */
@@ -40,7 +42,10 @@ void pawl_arena_bot(const pawl_state *state, const pawl_bot_context *context);
 /* Whether no wall is between two points. */
 bool pawl_arena_bot_sees(const arena_bot *bot, pawl_vec2 from, pawl_vec2 to);
 
-/* The way to go to reach a place that is out of sight. */
+/* The way to a waypoint in the general direction of a place, which it keeps to for a while. */
+pawl_vec2 pawl_arena_bot_head_for(const arena_bot *bot, pawl_vec2 goal);
+
+/* The way to go to reach a place that is out of sight: by the map, if that has one. */
 pawl_vec2 pawl_arena_bot_route(const arena_bot *bot, pawl_vec2 goal);
 
 /* Turns a wish into one of the eight ways that keys can give, with each part -1, 0 or 1. It avoids

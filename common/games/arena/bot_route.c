@@ -1,4 +1,4 @@
-/* How the bot gets about: by looking ahead, with no map, so that it copes with any level. */
+/* How the bot gets about: by looking ahead, and by a map where a level file may be a maze. */
 #include "common/games/arena/bot.h"
 
 enum {
@@ -8,6 +8,7 @@ enum {
     WAYPOINT_REACH = PAWL_FIX(7),                 /* longer than any wall */
     WAYPOINT_NEAR = PAWL_FIX(1),
     WAYPOINT_DECISIONS = 10,
+    PATH_CELLS = 8,              /* of a path on the map, over which it cuts corners */
     BLIND_PENALTY = PAWL_FIX(8), /* the extra way that it will go for a view of the goal */
     HEADWAY = PAWL_FIX(2),
     STUCK_DECISIONS = 20 /* without headway */
@@ -61,7 +62,21 @@ static void choose_waypoint(const arena_bot *bot, pawl_vec2 goal) {
     }
 }
 
-pawl_vec2 pawl_arena_bot_route(const arena_bot *bot, pawl_vec2 goal) {
+/* Towards the farthest of the path's next cells that is a straight run away. */
+static pawl_vec2 follow_path(const arena_bot *bot) {
+    const arena_grid *map = &bot->memory->map;
+    pawl_vec2 place = pawl_arena_grid_next(map, bot->position);
+    for (uint32_t i = 0; i < PATH_CELLS; i++) {
+        const pawl_vec2 next = pawl_arena_grid_next(map, place);
+        if (free_fraction(bot, pawl_vec2_sub(next, bot->position)) < PAWL_FIX_ONE) {
+            break;
+        }
+        place = next;
+    }
+    return pawl_vec2_sub(place, bot->position);
+}
+
+pawl_vec2 pawl_arena_bot_head_for(const arena_bot *bot, pawl_vec2 goal) {
     arena_bot_memory *memory = bot->memory;
     if (memory->waypoint_count == 0 ||
         pawl_vec2_distance(bot->position, memory->waypoint) < WAYPOINT_NEAR) {
@@ -69,6 +84,17 @@ pawl_vec2 pawl_arena_bot_route(const arena_bot *bot, pawl_vec2 goal) {
     }
     memory->waypoint_count--;
     return pawl_vec2_sub(memory->waypoint, bot->position);
+}
+
+pawl_vec2 pawl_arena_bot_route(const arena_bot *bot, pawl_vec2 goal) {
+    arena_bot_memory *memory = bot->memory;
+    if (memory->map.columns > 0) {
+        pawl_arena_grid_flood(&memory->map, goal);
+        if (pawl_arena_grid_is_reached(&memory->map, bot->position)) {
+            return follow_path(bot);
+        }
+    }
+    return pawl_arena_bot_head_for(bot, goal);
 }
 
 /* While it is stuck, as behind a heap of crates, it keeps to one random way after another. */

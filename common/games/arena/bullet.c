@@ -41,10 +41,7 @@ static void take_down(arena_rules *rules, arena_fighter *victim, uint32_t killer
     victim->deaths++;
     victim->respawn_ns = ARENA_RESPAWN_NS;
     pawl_body_set_enabled(&rules->world, victim->body, false);
-    arena_fighter *killer = arena_edit_fighter(rules->fighters, killer_slot);
-    if (killer != NULL) {
-        killer->kills++;
-    }
+    pawl_arena_score_kill(rules, killer_slot);
 }
 
 static void hit(arena_rules *rules, const impact *contact, uint32_t victim_slot) {
@@ -105,7 +102,9 @@ static bool read_impact(const arena_rules *rules, const pawl_contact_event *even
 
 static void resolve_impact(arena_rules *rules, const impact *contact) {
     const uint32_t tag = pawl_body_user_data(&rules->world, contact->target);
-    if (arena_tag_kind(tag) == ARENA_KIND_FIGHTER) {
+    const uint32_t phase = rules->match->phase;
+    const bool can_hurt = phase == ARENA_PHASE_LOBBY || phase == ARENA_PHASE_ROUND;
+    if (can_hurt && arena_tag_kind(tag) == ARENA_KIND_FIGHTER) {
         const arena_fighter *victim = arena_edit_fighter(rules->fighters, arena_tag_slot(tag));
         if (arena_is_in_play(victim) && victim->shield_ns == 0) {
             hit(rules, contact, arena_tag_slot(tag));

@@ -5,6 +5,7 @@
 
 #define VIEW_WIDTH 32.0F
 #define VIEW_HEIGHT 18.0F
+#define LEAST_LUMA 0.4F
 #define CAMERA_RATE 7.0F   /* 1/s: how tightly it follows */
 #define CAMERA_MARGIN 1.6F /* how far it looks beyond the floor */
 
@@ -18,28 +19,17 @@ static const uint32_t slot_colors[] = {
     0xC4F542, 0xFF6EF0, 0x35F0C0, 0xFFB8A0, 0xD9E2FF, 0xFFA9D6, 0xF5EDA0, 0x9CD2FF,
 };
 
-pawl_color pawl_arena_slot_color(uint32_t slot) {
-    return pawl_rgba(slot_colors[slot % PAWL_COUNT(slot_colors)], 1);
-}
-
-static bool is_ahead(const arena_fighter *a, const arena_fighter *b) {
-    return a->kills != b->kills ? a->kills > b->kills : a->deaths < b->deaths;
-}
-
-uint32_t pawl_arena_rank(const pawl_state *state, uint32_t slots[PAWL_MAX_SLOTS]) {
-    const arena_fighter *fighters = state->arrays[ARENA_ARRAY_FIGHTERS].items;
-    uint32_t count = 0;
-    for (uint32_t slot = 0; slot < arena_slot_end(state); slot++) {
-        if (arena_find_fighter(state, slot) == NULL) {
-            continue;
-        }
-        uint32_t place = count++;
-        for (; place > 0 && is_ahead(&fighters[slot], &fighters[slots[place - 1]]); place--) {
-            slots[place] = slots[place - 1];
-        }
-        slots[place] = slot;
+/* A chosen colour is lightened until it stands out from the floor. */
+pawl_color pawl_arena_slot_color(const pawl_state *state, uint32_t slot) {
+    const arena_fighter *fighter = arena_find_fighter(state, slot);
+    if (fighter == NULL || fighter->color == 0) {
+        return pawl_rgba(slot_colors[slot % PAWL_COUNT(slot_colors)], 1);
     }
-    return count;
+    const uint32_t rgb = fighter->color % ARENA_COLOR_CHOSEN;
+    const float luma =
+        (0.3F * (float)(rgb >> 16) + 0.6F * (float)(rgb >> 8 & 0xFF) + 0.1F * (float)(rgb & 0xFF)) /
+        255;
+    return arena_lighten(pawl_rgba(rgb, 1), fmaxf(LEAST_LUMA - luma, 0));
 }
 
 uint32_t pawl_arena_label(const char *name, char label[PAWL_NAME_BYTES]) {
@@ -55,6 +45,12 @@ uint32_t pawl_arena_label(const char *name, char label[PAWL_NAME_BYTES]) {
     memcpy(label, name, size);
     label[size] = 0;
     return letters;
+}
+
+void pawl_arena_draw_panel(pawl_draw_list *list, pawl_point center, pawl_point half,
+                           float opacity) {
+    pawl_draw_box(list, center, half, 0, 7, 0, pawl_rgba(ARENA_COLOR_PANEL, 0.82F * opacity));
+    pawl_draw_box(list, center, half, 0, 7, 1, pawl_rgba(ARENA_COLOR_MARKING, 0.3F * opacity));
 }
 
 static void aim_camera(arena_scene *scene, pawl_point center, pawl_point size) {
@@ -93,7 +89,8 @@ static void place_camera(arena_scene *scene, arena_draw_memory *memory) {
     }
     if (pose != NULL) {
         pawl_draw_focus(scene->list, pawl_point_at(pose->x, pose->y));
-    } else if (level->columns * level->rows > 1 && pawl_arena_rank(scene->state, ranking) > 0) {
+    } else if (level->columns * level->rows > 1 &&
+               pawl_arena_rank(scene->state, pawl_arena_leads_round, ranking) > 0) {
         pose = pawl_view_find_pose(scene->view, ranking[0]);
     }
     if (pose != NULL) {
@@ -111,12 +108,12 @@ void pawl_arena_draw(const pawl_view *view, void *memory, pawl_draw_list *list) 
         .view = view,
         .state = view->current,
         .world = pawl_world_open_const(view->current),
-        .level = pawl_arena_level(view->setup),
         .effects = &kept->effects,
         .list = list,
         .frame_s = fmaxf((float)view->frame_ns / (float)PAWL_SECOND_NS, 0),
         .own_slot = view->own_slot_count > 0 ? view->own_slots[0] : PAWL_NO_SLOT,
     };
+    pawl_arena_load_level(view->setup, &scene.level);
     list->background = pawl_rgba(ARENA_COLOR_VOID, 1);
     place_camera(&scene, kept);
     pawl_arena_update_effects(&scene);
@@ -129,4 +126,5 @@ void pawl_arena_draw(const pawl_view *view, void *memory, pawl_draw_list *list) 
     pawl_arena_draw_fighters(&scene);
     pawl_arena_draw_particles(&scene);
     pawl_arena_draw_hud(&scene);
+    pawl_arena_draw_phase(&scene);
 }

@@ -25,6 +25,7 @@ enum {
     ARENA_COLOR_BALL = 0x56648F,
     ARENA_COLOR_FIRE = 0xFFA640,
     ARENA_COLOR_DANGER = 0xFF2A3C,
+    ARENA_COLOR_READY = 0x5CF279,
     ARENA_COLOR_SHIELD = 0xA8ECFF,
     ARENA_COLOR_PANEL = 0x080A1A,
     ARENA_COLOR_TEXT = 0xEEF2FF,
@@ -71,7 +72,7 @@ typedef struct arena_trail {
 /* It keeps the names, as a player may leave while the line shows. */
 typedef struct arena_feed_line {
     char names[2][PAWL_NAME_BYTES]; /* the killer, then the victim */
-    uint32_t slots[2];
+    pawl_color colors[2];
     float left_s;
 } arena_feed_line;
 
@@ -149,10 +150,10 @@ static inline float arena_dash_charge(const arena_fighter *fighter) {
 /* ---- draw.c ---- */
 
 void pawl_arena_draw(const pawl_view *view, void *memory, pawl_draw_list *list);
-pawl_color pawl_arena_slot_color(uint32_t slot);
+pawl_color pawl_arena_slot_color(const pawl_state *state, uint32_t slot);
 
-/* Writes the slots that have a fighter, the best first, and returns how many there are. */
-uint32_t pawl_arena_rank(const pawl_state *state, uint32_t slots[PAWL_MAX_SLOTS]);
+/* The dark plate behind a part of the display. */
+void pawl_arena_draw_panel(pawl_draw_list *list, pawl_point center, pawl_point half, float opacity);
 
 /* Writes a player's name, cut to fit a label, and returns its length in letters. */
 uint32_t pawl_arena_label(const char *name, char label[PAWL_NAME_BYTES]);
@@ -172,5 +173,6 @@ void pawl_arena_draw_bullets(const arena_scene *scene);
 void pawl_arena_draw_fighters(const arena_scene *scene);
 void pawl_arena_draw_particles(const arena_scene *scene);
 void pawl_arena_draw_hud(const arena_scene *scene);
+void pawl_arena_draw_phase(const arena_scene *scene);
 
 #endif

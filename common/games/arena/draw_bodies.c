@@ -79,7 +79,7 @@ static void draw_trail(pawl_draw_list *list, pawl_point head, const pawl_point c
 }
 
 static void draw_bullet(const arena_scene *scene, const arena_bullet *bullet, pawl_point head) {
-    const pawl_color color = pawl_arena_slot_color(bullet->slot);
+    const pawl_color color = pawl_arena_slot_color(scene->state, bullet->slot);
     const arena_trail *trail =
         &scene->effects->trails[bullet->slot][bullet->shot_number % ARENA_TRAILS_PER_SLOT];
     arena_set_pen(scene->list, PAWL_BLEND_ADD, 0);
@@ -159,7 +159,7 @@ static void draw_sights(pawl_draw_list *list, pawl_point center, float aim, pawl
 
 static void draw_name_plate(const arena_scene *scene, uint32_t slot, const arena_fighter *fighter,
                             pawl_point center) {
-    const pawl_color color = pawl_arena_slot_color(slot);
+    const pawl_color color = pawl_arena_slot_color(scene->state, slot);
     const uint32_t full = (uint32_t)scene->view->setup->settings[ARENA_SETTING_HEALTH];
     const float pitch = fminf(1.2F / (float)full, 0.4F);
     for (uint32_t i = 0; i < full; i++) {
@@ -192,7 +192,7 @@ static void draw_bearing(const arena_scene *scene, pawl_point center, pawl_color
 static void draw_fighter(const arena_scene *scene, uint32_t slot, const pawl_view_pose *pose) {
     const arena_fighter *fighter = arena_find_fighter(scene->state, slot);
     const pawl_point center = {pose->x, pose->y};
-    const pawl_color color = pawl_arena_slot_color(slot);
+    const pawl_color color = pawl_arena_slot_color(scene->state, slot);
     if (arena_is_in_play(fighter) &&
         !arena_is_in_view(scene, center, arena_float(ARENA_FIGHTER_RADIUS))) {
         draw_bearing(scene, center, color);

@@ -111,7 +111,8 @@ static void show(const arena_scene *scene, const pawl_event *event) {
     if (arena_is_in_view(scene, place_of(event), BURST_REACH)) {
         burst((source){scene->effects, place_of(event),
                        arena_float(event->values[ARENA_VALUE_ANGLE]),
-                       pawl_arena_slot_color(has_victim ? victim_of(event) : event->slot)},
+                       pawl_arena_slot_color(scene->state,
+                                             has_victim ? victim_of(event) : event->slot)},
               event->type);
     }
 }
@@ -123,9 +124,11 @@ static void record_kill(const arena_scene *scene, const pawl_event *event) {
         (arena_scorch){place_of(event), SCORCH_S};
     memmove(&effects->feed[1], &effects->feed[0], sizeof effects->feed - sizeof effects->feed[0]);
     arena_feed_line *line = &effects->feed[0];
-    *line = (arena_feed_line){.slots = {event->slot, victim_of(event)}, .left_s = FEED_S};
+    const uint32_t slots[] = {event->slot, victim_of(event)};
+    line->left_s = FEED_S;
     for (uint32_t i = 0; i < 2; i++) {
-        const pawl_player *player = pawl_state_player(scene->view->confirmed, line->slots[i]);
+        const pawl_player *player = pawl_state_player(scene->view->confirmed, slots[i]);
+        line->colors[i] = pawl_arena_slot_color(scene->view->confirmed, slots[i]);
         memcpy(line->names[i], player->name, PAWL_NAME_BYTES);
     }
 }
@@ -163,10 +166,11 @@ static float seconds_since(const arena_scene *scene, uint64_t tick) {
 
 /* Each event starts at its own moment in the frame, or a slow frame would pile up its flashes. */
 void pawl_arena_update_effects(const arena_scene *scene) {
-    float left_s = scene->frame_s;
+    const float pace = pawl_arena_is_slow(scene->state) ? 1.0F / ARENA_SLOW_MOTION : 1;
+    float left_s = scene->frame_s * pace;
     for (uint32_t i = 0; i < scene->view->event_count; i++) {
         const pawl_view_event *seen = &scene->view->events[i];
-        const float ago_s = seconds_since(scene, seen->tick);
+        const float ago_s = seconds_since(scene, seen->tick) * pace;
         if (ago_s < left_s) {
             age(scene->effects, left_s - ago_s);
             left_s = ago_s;

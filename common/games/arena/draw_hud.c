@@ -4,7 +4,7 @@
 /* In screen units. */
 #define MARGIN 16.0F
 #define ROW_HEIGHT 22.0F
-#define BOARD_WIDTH 226.0F
+#define BOARD_WIDTH 256.0F
 #define TEXT_SIZE 14.0F
 #define LETTER_WIDTH (0.65F * TEXT_SIZE)
 
@@ -12,16 +12,17 @@ enum {
     BOARD_ROWS = 6
 };
 
-static void draw_panel(pawl_draw_list *list, pawl_point center, pawl_point half, float opacity) {
-    pawl_draw_box(list, center, half, 0, 7, 0, pawl_rgba(ARENA_COLOR_PANEL, 0.82F * opacity));
-    pawl_draw_box(list, center, half, 0, 7, 1, pawl_rgba(ARENA_COLOR_MARKING, 0.3F * opacity));
+static void draw_ready_mark(pawl_draw_list *list, pawl_point foot) {
+    const pawl_color green = pawl_rgba(ARENA_COLOR_READY, 1);
+    pawl_draw_line(list, foot, arena_shift(foot, -4, 4), 2.5F, green);
+    pawl_draw_line(list, foot, arena_shift(foot, 7, 9), 2.5F, green);
 }
 
 static void draw_score_row(const arena_scene *scene, uint32_t place, uint32_t slot, float y) {
     pawl_draw_list *list = scene->list;
     const arena_fighter *fighter = arena_find_fighter(scene->state, slot);
     const float opacity = fighter->is_away ? 0.4F : 1;
-    const pawl_color color = pawl_color_fade(pawl_arena_slot_color(slot), opacity);
+    const pawl_color color = pawl_color_fade(pawl_arena_slot_color(scene->state, slot), opacity);
     const pawl_color bright = pawl_rgba(ARENA_COLOR_TEXT, opacity);
     const pawl_color dim = pawl_rgba(ARENA_COLOR_DIM_TEXT, opacity);
     char label[PAWL_NAME_BYTES];
@@ -33,7 +34,13 @@ static void draw_score_row(const arena_scene *scene, uint32_t place, uint32_t sl
                       pawl_point_at(BOARD_WIDTH / 2 - 4, ROW_HEIGHT / 2), 0, 4, 0,
                       pawl_color_fade(color, 0.2F));
     }
-    pawl_draw_text(list, arena_shift(left, 18, 0), 11, PAWL_ALIGN_CENTER, dim, "%u", place + 1);
+    if (fighter->is_ready && arena_match_of(scene->state)->phase == ARENA_PHASE_LOBBY) {
+        draw_ready_mark(list, arena_shift(left, 17, -4));
+    } else {
+        pawl_draw_text(list, arena_shift(left, 18, 0), 11, PAWL_ALIGN_CENTER, dim, "%u", place + 1);
+    }
+    pawl_draw_text(list, arena_shift(left, BOARD_WIDTH - 78, 0), TEXT_SIZE, PAWL_ALIGN_RIGHT, color,
+                   "%u", fighter->wins);
     pawl_draw_text(list, arena_shift(left, 36, 0), TEXT_SIZE, PAWL_ALIGN_LEFT, color, "%s", label);
     pawl_draw_text(list, arena_shift(left, BOARD_WIDTH - 46, 0), TEXT_SIZE, PAWL_ALIGN_RIGHT,
                    bright, "%u", fighter->kills);
@@ -54,16 +61,21 @@ static uint32_t last_place(const arena_scene *scene, const uint32_t *ranking, ui
 static void draw_scoreboard(const arena_scene *scene) {
     pawl_draw_list *list = scene->list;
     uint32_t ranking[PAWL_MAX_SLOTS];
-    const uint32_t count = pawl_arena_rank(scene->state, ranking);
+    const arena_match *match = arena_match_of(scene->state);
+    const bool is_between_rounds =
+        match->phase == ARENA_PHASE_RESULT || match->phase == ARENA_PHASE_COUNTDOWN;
+    const uint32_t count = pawl_arena_rank(
+        scene->state, is_between_rounds ? pawl_arena_leads_match : pawl_arena_leads_round, ranking);
     const uint32_t rows = count < BOARD_ROWS ? count : BOARD_ROWS;
     const pawl_point half = {BOARD_WIDTH / 2, (float)(rows + 1) * ROW_HEIGHT / 2 + 5};
     const pawl_point head = {MARGIN, -MARGIN - 5 - ROW_HEIGHT / 2};
     const pawl_color dim = pawl_rgba(ARENA_COLOR_DIM_TEXT, 1);
 
     list->space = PAWL_SPACE_TOP_LEFT;
-    draw_panel(list, pawl_point_at(MARGIN + half.x, -MARGIN - half.y), half, 1);
+    pawl_arena_draw_panel(list, pawl_point_at(MARGIN + half.x, -MARGIN - half.y), half, 1);
     pawl_draw_text(list, arena_shift(head, 13, 0), 11, PAWL_ALIGN_LEFT, dim, "ARENA  \u00B7  %u %s",
                    count, count == 1 ? "PLAYER" : "PLAYERS");
+    pawl_draw_text(list, arena_shift(head, BOARD_WIDTH - 78, 0), 11, PAWL_ALIGN_RIGHT, dim, "W");
     pawl_draw_text(list, arena_shift(head, BOARD_WIDTH - 46, 0), 11, PAWL_ALIGN_RIGHT, dim, "K");
     pawl_draw_text(list, arena_shift(head, BOARD_WIDTH - 12, 0), 11, PAWL_ALIGN_RIGHT, dim, "D");
     for (uint32_t row = 0; row < rows; row++) {
@@ -78,12 +90,12 @@ static void draw_feed_line(pawl_draw_list *list, const arena_feed_line *line, fl
     char victim[PAWL_NAME_BYTES];
     const float killer_width = LETTER_WIDTH * (float)pawl_arena_label(line->names[0], killer);
     const float victim_width = LETTER_WIDTH * (float)pawl_arena_label(line->names[1], victim);
-    const pawl_color killer_color = pawl_color_fade(pawl_arena_slot_color(line->slots[0]), opacity);
-    const pawl_color victim_color = pawl_color_fade(pawl_arena_slot_color(line->slots[1]), opacity);
+    const pawl_color killer_color = pawl_color_fade(line->colors[0], opacity);
+    const pawl_color victim_color = pawl_color_fade(line->colors[1], opacity);
     const pawl_point half = {(killer_width + victim_width) / 2 + 28, 12};
     const pawl_point shot = {-MARGIN - 28 - victim_width, y};
 
-    draw_panel(list, pawl_point_at(-MARGIN - half.x, y), half, opacity);
+    pawl_arena_draw_panel(list, pawl_point_at(-MARGIN - half.x, y), half, opacity);
     pawl_draw_text(list, arena_shift(shot, -19, 0), TEXT_SIZE, PAWL_ALIGN_RIGHT, killer_color, "%s",
                    killer);
     pawl_draw_line(list, arena_shift(shot, -10, 0), arena_shift(shot, 6, 0), 2,
@@ -125,10 +137,10 @@ static void draw_status(const arena_scene *scene, const arena_fighter *own) {
     const float charge = arena_dash_charge(own);
     const uint32_t full = (uint32_t)scene->view->setup->settings[ARENA_SETTING_HEALTH];
     list->space = PAWL_SPACE_BOTTOM_LEFT;
-    draw_panel(list, pawl_point_at(MARGIN + BOARD_WIDTH / 2, MARGIN + 27),
-               pawl_point_at(BOARD_WIDTH / 2, 27), 1);
+    pawl_arena_draw_panel(list, pawl_point_at(MARGIN + BOARD_WIDTH / 2, MARGIN + 27),
+                          pawl_point_at(BOARD_WIDTH / 2, 27), 1);
     draw_meter(list, MARGIN + 37, "HEALTH", full, own->health,
-               pawl_arena_slot_color(scene->own_slot));
+               pawl_arena_slot_color(scene->state, scene->own_slot));
     draw_meter(list, MARGIN + 17, "DASH", 1, charge,
                pawl_rgba(ARENA_COLOR_TEXT, charge < 1 ? 0.45F : 1));
 }
@@ -144,7 +156,7 @@ static void draw_controls(pawl_draw_list *list) {
                  {"SHIFT", "dash", 345}};
     const pawl_point half = {198, 14};
     list->space = PAWL_SPACE_BOTTOM_RIGHT;
-    draw_panel(list, pawl_point_at(-MARGIN - half.x, MARGIN + half.y), half, 1);
+    pawl_arena_draw_panel(list, pawl_point_at(-MARGIN - half.x, MARGIN + half.y), half, 1);
     for (uint32_t i = 0; i < PAWL_COUNT(hints); i++) {
         const pawl_point at = {-MARGIN - 2 * half.x + hints[i].x, MARGIN + half.y};
         pawl_draw_text(list, at, 12, PAWL_ALIGN_RIGHT, pawl_rgba(ARENA_COLOR_TEXT, 1), "%s",
@@ -158,12 +170,12 @@ static void draw_countdown(const arena_scene *scene, const arena_fighter *own) {
     pawl_draw_list *list = scene->list;
     const float left = arena_clamp((float)own->respawn_ns / (float)ARENA_RESPAWN_NS, 0, 1);
     const double seconds = ceil((double)own->respawn_ns / (double)PAWL_SECOND_NS);
-    const pawl_point dial = {0, 168};
+    const pawl_point dial = {0, -110};
     list->space = PAWL_SPACE_CENTER;
-    draw_panel(list, arena_shift(dial, 0, -14), pawl_point_at(76, 66), 1);
+    pawl_arena_draw_panel(list, arena_shift(dial, 0, -14), pawl_point_at(76, 66), 1);
     pawl_draw_ring(list, dial, 34, 5, pawl_rgba(ARENA_COLOR_TEXT, 0.12F));
     pawl_draw_arc(list, dial, 34, 5, ARENA_TURN / 4, left * ARENA_TURN,
-                  pawl_arena_slot_color(scene->own_slot));
+                  pawl_arena_slot_color(scene->state, scene->own_slot));
     pawl_draw_text(list, dial, 34, PAWL_ALIGN_CENTER, pawl_rgba(ARENA_COLOR_TEXT, 1), "%.0f",
                    seconds);
     pawl_draw_text(list, arena_shift(dial, 0, -58), TEXT_SIZE, PAWL_ALIGN_CENTER,
@@ -193,7 +205,8 @@ void pawl_arena_draw_hud(const arena_scene *scene) {
         draw_status(scene, own);
         draw_controls(scene->list);
     }
-    if (own != NULL && own->status == ARENA_FIGHTER_DOWN) {
+    if (own != NULL && own->status == ARENA_FIGHTER_DOWN &&
+        arena_match_of(scene->state)->phase <= ARENA_PHASE_ROUND) {
         draw_countdown(scene, own);
     }
     scene->list->space = PAWL_SPACE_WORLD;

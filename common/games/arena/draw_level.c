@@ -25,7 +25,8 @@ static void draw_tile_markings(const arena_scene *scene, pawl_point center) {
     enum {
         DASHES = 24
     };
-    if (!arena_is_in_view(scene, center, 6)) {
+    const pawl_point half = arena_point(scene->level.half_size);
+    if (fminf(half.x, half.y) < 6 || !arena_is_in_view(scene, center, 6)) {
         return;
     }
     const pawl_color paint = pawl_rgba(ARENA_COLOR_MARKING, 0.16F);
@@ -96,7 +97,7 @@ static void paint_wall(const arena_scene *scene, arena_wall wall, const coat *pa
     const pawl_point middle = {(from.x + to.x) / 2, (from.y + to.y) / 2};
     const float radius = arena_float(wall.radius) - paint->inset;
     const float reach = hypotf(to.x - middle.x, to.y - middle.y) + radius + paint->softness;
-    if (arena_is_in_view(scene, middle, reach)) {
+    if (radius > 0 && arena_is_in_view(scene, middle, reach)) {
         pawl_draw_line(scene->list, from, to, 2 * radius, pawl_rgba(paint->rgb, paint->alpha));
     }
 }

@@ -27,6 +27,11 @@ static void start_dash(arena_rules *rules, uint32_t slot, arena_fighter *fighter
 
 void pawl_arena_take_input(arena_rules *rules, uint32_t slot, const pawl_input *input) {
     arena_fighter *fighter = arena_edit_fighter(rules->fighters, slot);
+    const uint32_t phase = rules->match->phase;
+    if (has_button(input->pressed | input->held, ARENA_BUTTON_READY) &&
+        (phase == ARENA_PHASE_LOBBY || phase > ARENA_PHASE_ROUND)) {
+        fighter->is_ready = 1; /* for good, or one player could stop the lobby's clock at will */
+    }
     if (!arena_is_in_play(fighter)) {
         return;
     }

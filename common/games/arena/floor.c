@@ -5,6 +5,7 @@ enum {
     BORDER_HALF_THICKNESS = PAWL_FIX(2), /* so thick that no crowd squeezes anything through */
     OBJECT_REACH = PAWL_RATIO(64, 100),  /* from a crate's centre to its corner */
     OBJECT_PITCH = 2 * OBJECT_REACH + PAWL_RATIO(2, 100), /* of the grid that objects start on */
+    FLOOR_PER_OBJECT = 10, /* square metres at least, so that a small level is not choked */
     CRATES_PER_BALL = 2
 };
 
@@ -26,8 +27,7 @@ static pawl_geometry wall_geometry(arena_wall wall) {
     return pawl_capsule(wall.from, wall.to, wall.radius);
 }
 
-static pawl_result build_walls(arena_rules *rules, pawl_error *error) {
-    const arena_level *level = &rules->level;
+static pawl_result build_walls(arena_rules *rules, const arena_level *level, pawl_error *error) {
     pawl_body_def def = pawl_body_default_def();
     def.user_data = arena_tag(ARENA_KIND_WALL, 0);
     pawl_shape_def shape = pawl_shape_default_def();
@@ -60,9 +60,10 @@ static bool blocks_a_run(const arena_tile *tile, pawl_vec2 place) {
 }
 
 /* Takes the first free cell of the tile's grid, from a random one on. */
-static bool find_object_place(arena_rules *rules, uint32_t tile_index, pawl_vec2 *place) {
-    const arena_tile *tile = rules->level.tile;
-    const pawl_vec2 center = pawl_arena_tile_center(&rules->level, tile_index);
+static bool find_object_place(arena_rules *rules, const arena_level *level, uint32_t tile_index,
+                              pawl_vec2 *place) {
+    const arena_tile *tile = &level->tile;
+    const pawl_vec2 center = pawl_arena_tile_center(level, tile_index);
     const pawl_geometry room = pawl_circle(OBJECT_REACH);
     const int32_t columns = 2 * tile->half_size.x / OBJECT_PITCH;
     const int32_t rows = 2 * tile->half_size.y / OBJECT_PITCH;
@@ -81,10 +82,10 @@ static bool find_object_place(arena_rules *rules, uint32_t tile_index, pawl_vec2
     return false;
 }
 
-static bool add_object(arena_rules *rules, uint32_t index) {
-    const uint32_t tile_count = rules->level.columns * rules->level.rows;
+static bool add_object(arena_rules *rules, const arena_level *level, uint32_t index) {
+    const uint32_t tile_count = level->columns * level->rows;
     pawl_vec2 place;
-    if (!find_object_place(rules, index % tile_count, &place)) {
+    if (!find_object_place(rules, level, index % tile_count, &place)) {
         return false;
     }
     const bool is_ball = index / tile_count % (CRATES_PER_BALL + 1) == 0;
@@ -95,13 +96,16 @@ static bool add_object(arena_rules *rules, uint32_t index) {
 }
 
 pawl_result pawl_arena_build_floor(arena_rules *rules, pawl_error *error) {
-    const pawl_result result = build_walls(rules, error);
-    const uint32_t count = (uint32_t)rules->setup->settings[ARENA_SETTING_OBJECTS];
-    for (uint32_t i = 0; result == PAWL_OK && i < count; i++) {
-        if (!add_object(rules, i)) {
-            return pawl_fail(error, PAWL_ERROR_FULL, "the level has room for %u objects, not %u", i,
-                             count);
-        }
+    arena_level level;
+    pawl_arena_load_level(rules->setup, &level);
+    const pawl_result result = build_walls(rules, &level, error);
+    const int64_t area =
+        (int64_t)pawl_fix_to_int(2 * level.half_size.x) * pawl_fix_to_int(2 * level.half_size.y);
+    const int64_t wanted = rules->setup->settings[ARENA_SETTING_OBJECTS];
+    uint32_t count = 0;
+    while (result == PAWL_OK && count < wanted && count < area / FLOOR_PER_OBJECT &&
+           add_object(rules, &level, count)) {
+        count++;
     }
     return result;
 }

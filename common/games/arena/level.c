@@ -1,7 +1,9 @@
-/* The built-in level. */
+/* The built-in level, and how a match's level is laid out. */
 #include "common/games/arena/level.h"
 
 #include "common/games/arena/arena.h"
+
+#include <string.h>
 
 enum {
     OBJECTS_PER_TILE = 128 /* about half of the places that a tile has for them */
@@ -35,51 +37,61 @@ static const arena_spawn_point spawn_points[] = {
 };
 /* clang-format on */
 
-static const arena_tile tile = {
-    {DM(240), DM(140)}, walls, spawn_points, PAWL_COUNT(walls), PAWL_COUNT(spawn_points)};
-
 static uint32_t divide_up(uint32_t above, uint32_t below) {
     return (above + below - 1) / below;
 }
 
-arena_level pawl_arena_level(const pawl_setup *setup) {
+static void use_built_in(const pawl_setup *setup, arena_level *level) {
+    arena_tile *tile = &level->tile;
+    tile->half_size = pawl_vec2_make(DM(240), DM(140));
+    tile->wall_count = PAWL_COUNT(walls);
+    tile->spawn_point_count = PAWL_COUNT(spawn_points);
+    memcpy(tile->walls, walls, sizeof walls);
+    memcpy(tile->spawn_points, spawn_points, sizeof spawn_points);
+
     const uint32_t objects = (uint32_t)setup->settings[ARENA_SETTING_OBJECTS];
-    const uint32_t for_slots = divide_up(setup->slot_count, tile.spawn_point_count);
+    const uint32_t for_slots = divide_up(setup->slot_count, tile->spawn_point_count);
     const uint32_t for_objects = divide_up(objects, OBJECTS_PER_TILE);
     const uint32_t needed = for_slots > for_objects ? for_slots : for_objects;
 
     /* A tile is wider than it is high, so rows come first. */
-    arena_level level = {.tile = &tile, .rows = 1};
-    while (level.rows * level.rows < needed) {
-        level.rows++;
+    while (level->rows * level->rows < needed) {
+        level->rows++;
     }
-    level.columns = divide_up(needed, level.rows);
-    level.half_size.x = tile.half_size.x * (int32_t)level.columns;
-    level.half_size.y = tile.half_size.y * (int32_t)level.rows;
-    level.wall_count = tile.wall_count * level.columns * level.rows;
-    level.spawn_point_count = tile.spawn_point_count * level.columns * level.rows;
-    return level;
+    level->columns = divide_up(needed, level->rows);
+}
+
+void pawl_arena_load_level(const pawl_setup *setup, arena_level *level) {
+    level->rows = 1;
+    level->columns = 1;
+    if (!arena_has_level_file(setup) || !pawl_arena_read_tile(&setup->content[0], &level->tile)) {
+        use_built_in(setup, level);
+    }
+    level->half_size.x = level->tile.half_size.x * (int32_t)level->columns;
+    level->half_size.y = level->tile.half_size.y * (int32_t)level->rows;
+    level->wall_count = level->tile.wall_count * level->columns * level->rows;
+    level->spawn_point_count = level->tile.spawn_point_count * level->columns * level->rows;
 }
 
 pawl_vec2 pawl_arena_tile_center(const arena_level *level, uint32_t index) {
     const int32_t column = (int32_t)(index % level->columns);
     const int32_t row = (int32_t)(index / level->columns);
-    return pawl_vec2_make((2 * column + 1) * level->tile->half_size.x - level->half_size.x,
-                          (2 * row + 1) * level->tile->half_size.y - level->half_size.y);
+    return pawl_vec2_make((2 * column + 1) * level->tile.half_size.x - level->half_size.x,
+                          (2 * row + 1) * level->tile.half_size.y - level->half_size.y);
 }
 
 arena_wall pawl_arena_wall(const arena_level *level, uint32_t index) {
-    const pawl_vec2 center = pawl_arena_tile_center(level, index / level->tile->wall_count);
-    arena_wall wall = level->tile->walls[index % level->tile->wall_count];
+    const pawl_vec2 center = pawl_arena_tile_center(level, index / level->tile.wall_count);
+    arena_wall wall = level->tile.walls[index % level->tile.wall_count];
     wall.from = pawl_vec2_add(wall.from, center);
     wall.to = pawl_vec2_add(wall.to, center);
     return wall;
 }
 
 arena_spawn_point pawl_arena_spawn_point(const arena_level *level, uint32_t index) {
-    const uint32_t per_tile = level->tile->spawn_point_count;
+    const uint32_t per_tile = level->tile.spawn_point_count;
     const pawl_vec2 center = pawl_arena_tile_center(level, index / per_tile);
-    arena_spawn_point point = level->tile->spawn_points[index % per_tile];
+    arena_spawn_point point = level->tile.spawn_points[index % per_tile];
     point.position = pawl_vec2_add(point.position, center);
     return point;
 }

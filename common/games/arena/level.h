@@ -7,6 +7,15 @@
 
 enum {
     ARENA_BORDER_COUNT = 4,
+
+    /* These bound the time to read a level file, and a bot's map of it. Sizes are in metres. */
+    ARENA_MAX_LEVEL_BYTES = 65536,
+    ARENA_MAX_WALLS = 256,
+    ARENA_MAX_SPAWN_POINTS = 64,
+    ARENA_MAX_WIDTH = 96,
+    ARENA_MAX_HEIGHT = 64,
+    ARENA_MIN_SIDE = 8, /* room to start with a run, and to turn */
+
     ARENA_SHORT_RUN = PAWL_FIX(3) /* the least clear floor to the right of a spawn point */
 };
 
@@ -25,23 +34,38 @@ typedef struct arena_spawn_point {
 /* A piece of floor around (0, 0). */
 typedef struct arena_tile {
     pawl_vec2 half_size;
-    const arena_wall *walls;
-    const arena_spawn_point *spawn_points;
+    arena_wall walls[ARENA_MAX_WALLS];
+    arena_spawn_point spawn_points[ARENA_MAX_SPAWN_POINTS];
     uint32_t wall_count;
     uint32_t spawn_point_count;
 } arena_tile;
 
-/* A tile, repeated around (0, 0) until the slots and the objects have room. */
+/* A file's tile, or the built-in one repeated around (0, 0) until slots and objects have room. */
 typedef struct arena_level {
-    const arena_tile *tile;
+    arena_tile tile;
     pawl_vec2 half_size;
     uint32_t columns;
     uint32_t rows;
     uint32_t wall_count;
-    uint32_t spawn_point_count; /* at least one for each slot */
+    uint32_t spawn_point_count;
 } arena_level;
 
-arena_level pawl_arena_level(const pawl_setup *setup);
+static inline bool arena_has_level_file(const pawl_setup *setup) {
+    return setup->content_count > 0;
+}
+
+/* ---- level_file.c ---- */
+
+/* Whether a file is a level that can be played. The error names the file and the line. */
+pawl_result pawl_arena_check_level(const pawl_content_item *file, pawl_error *error);
+
+/* False if the file is malformed. */
+bool pawl_arena_read_tile(const pawl_content_item *file, arena_tile *tile);
+
+/* ---- level.c ---- */
+
+/* A malformed file, which `init` refuses, gives the built-in level. */
+void pawl_arena_load_level(const pawl_setup *setup, arena_level *level);
 pawl_vec2 pawl_arena_tile_center(const arena_level *level, uint32_t index);
 arena_wall pawl_arena_wall(const arena_level *level, uint32_t index);
 arena_spawn_point pawl_arena_spawn_point(const arena_level *level, uint32_t index);

@@ -3,17 +3,24 @@
 
 static arena_rules open_rules(pawl_state *state, const pawl_setup *setup) {
     return (arena_rules){
+        .state = state,
         .match = state->arrays[ARENA_ARRAY_MATCH].items,
         .fighters = &state->arrays[ARENA_ARRAY_FIGHTERS],
         .bullets = &state->arrays[ARENA_ARRAY_BULLETS],
         .world = pawl_world_open(state),
-        .level = pawl_arena_level(setup),
         .setup = setup,
     };
 }
 
 pawl_result pawl_arena_init(pawl_state *state, const pawl_setup *setup, pawl_error *error) {
+    if (arena_has_level_file(setup)) {
+        const pawl_result result = pawl_arena_check_level(&setup->content[0], error);
+        if (result != PAWL_OK) {
+            return result;
+        }
+    }
     arena_rules rules = open_rules(state, setup);
+    pawl_arena_open_lobby(&rules);
     rules.match->random = pawl_random_seed(setup->seed, 0);
 
     pawl_world_def def = pawl_world_default_def();
@@ -40,7 +47,9 @@ static void play_time(arena_rules *rules, const pawl_record *record) {
     uint32_t slices = left_ns == 0 ? 1 : (left_ns - 1) / ARENA_MAX_SLICE_NS + 1;
     for (; slices > 0; slices--) {
         const uint32_t slice_ns = left_ns / slices;
-        play_slice(rules, record, slice_ns);
+        const bool is_slow = pawl_arena_is_slow(rules->state);
+        pawl_arena_run_phase(rules, slice_ns);
+        play_slice(rules, record, is_slow ? slice_ns / ARENA_SLOW_MOTION : slice_ns);
         left_ns -= slice_ns;
     }
 }
@@ -56,5 +65,6 @@ void pawl_arena_step(pawl_state *state, const pawl_record *record, pawl_step_con
             pawl_arena_take_input(&rules, slot, &record->inputs[slot]);
         }
     }
+    pawl_arena_take_commands(&rules, record);
     play_time(&rules, record);
 }

@@ -7,11 +7,11 @@
 
 /* A state that is being changed, with all that the rules need beside it. */
 typedef struct arena_rules {
+    const pawl_state *state;
     arena_match *match;
     pawl_array *fighters;
     pawl_array *bullets;
     pawl_world world;
-    arena_level level;
     const pawl_setup *setup;
     pawl_step_context *context; /* NULL before the first tick */
 } arena_rules;
@@ -44,7 +44,43 @@ pawl_body_id pawl_arena_make_object(pawl_world *world, arena_kind kind, pawl_vec
 /* Puts the level's walls and the loose objects into an empty world. */
 pawl_result pawl_arena_build_floor(arena_rules *rules, pawl_error *error);
 
+/* ---- phases.c ---- */
+
+void pawl_arena_open_lobby(arena_rules *rules);
+
+/* Ends the lobby without waiting for anybody to be ready. */
+void pawl_arena_start_countdown(arena_rules *rules);
+
+/* Runs the phase's clock, and goes on to the next phase when it is time. */
+void pawl_arena_run_phase(arena_rules *rules, uint32_t slice_ns);
+
+/* Counts a kill, which may win the round. */
+void pawl_arena_score_kill(arena_rules *rules, uint32_t slot);
+
+/* ---- commands.c ---- */
+
+pawl_result pawl_arena_parse_command(const char *text, uint8_t *bytes, uint32_t *size,
+                                     pawl_error *error);
+void pawl_arena_take_commands(arena_rules *rules, const pawl_record *record);
+
+/* A fighter's `color` from the data of a join. */
+uint32_t pawl_arena_read_color(pawl_bytes data);
+
+/* ---- spawn.c ---- */
+
+/* Whether a fighter there would overlap something. */
+bool pawl_arena_is_occupied(const arena_rules *rules, pawl_vec2 position);
+
+/* A place with clear floor to the right: the slot's own spawn point if it can be. */
+pawl_vec2 pawl_arena_find_start(const arena_rules *rules, uint32_t slot);
+
+/* The free spawn point whose nearest enemy is farthest. Chance picks among equals. */
+pawl_vec2 pawl_arena_find_refuge(arena_rules *rules);
+
 /* ---- roster.c ---- */
+
+/* Gives everybody a new life at their start. */
+void pawl_arena_line_up(arena_rules *rules);
 
 void pawl_arena_change_roster(arena_rules *rules, const pawl_roster_change *change);
 

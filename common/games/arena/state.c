@@ -9,7 +9,15 @@ enum {
 
 static const pawl_field match_fields[] = {
     PAWL_STRUCT(arena_match, random, &pawl_random_type),
+    PAWL_UNSIGNED(arena_match, phase_ns),
+    PAWL_UNSIGNED(arena_match, notice_ns),
     PAWL_UNSIGNED(arena_match, spawn_count),
+    PAWL_UNSIGNED(arena_match, round_number),
+    PAWL_UNSIGNED(arena_match, winner_slot),
+    PAWL_UNSIGNED(arena_match, phase),
+    PAWL_UNSIGNED(arena_match, is_decided),
+    PAWL_TEXT(arena_match, winner_name),
+    PAWL_TEXT(arena_match, notice),
 };
 
 static const pawl_field fighter_fields[] = {
@@ -17,8 +25,14 @@ static const pawl_field fighter_fields[] = {
     PAWL_STRUCT(arena_fighter, dash_velocity, &pawl_vec2_type),
     PAWL_FIXED(arena_fighter, aim),
     PAWL_UNSIGNED(arena_fighter, spawn_number),
+    PAWL_UNSIGNED(arena_fighter, color),
     PAWL_UNSIGNED(arena_fighter, kills),
     PAWL_UNSIGNED(arena_fighter, deaths),
+    PAWL_UNSIGNED(arena_fighter, wins),
+    PAWL_UNSIGNED(arena_fighter, total_kills),
+    PAWL_UNSIGNED(arena_fighter, total_deaths),
+    PAWL_UNSIGNED(arena_fighter, life_count),
+    PAWL_UNSIGNED(arena_fighter, is_ready),
     PAWL_UNSIGNED(arena_fighter, shot_count),
     PAWL_UNSIGNED(arena_fighter, dash_count),
     PAWL_SIGNED(arena_fighter, reload_ns),
@@ -51,7 +65,8 @@ void pawl_arena_describe(const pawl_setup *setup, pawl_layout *layout) {
     pawl_layout_add_array(layout, "fighters", &fighter_type, setup->slot_count);
     pawl_layout_add_array(layout, "bullets", &bullet_type, bullets);
 
-    const arena_level level = pawl_arena_level(setup);
+    arena_level level;
+    pawl_arena_load_level(setup, &level);
     const uint32_t objects = (uint32_t)setup->settings[ARENA_SETTING_OBJECTS];
     const uint32_t moving = setup->slot_count + bullets + objects;
     const pawl_world_capacity capacity = {

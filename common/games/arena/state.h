@@ -14,9 +14,32 @@ enum {
     ARENA_ARRAY_BULLETS   /* oldest first */
 };
 
+enum {
+    ARENA_NOTICE_BYTES = 80,     /* with the final zero; one line across the window */
+    ARENA_COLOR_CHOSEN = 1 << 24 /* marks a fighter's colour, so that black differs from none */
+};
+
+/* In the order that they follow each other. Players move in all, but are hurt only in the lobby and
+ * in a round. */
+typedef enum arena_phase {
+    ARENA_PHASE_LOBBY, /* its clock runs once somebody is ready */
+    ARENA_PHASE_COUNTDOWN,
+    ARENA_PHASE_ROUND,
+    ARENA_PHASE_FINALE, /* slow motion after the winning shot */
+    ARENA_PHASE_RESULT
+} arena_phase;
+
 typedef struct arena_match {
     pawl_random random;
+    uint64_t phase_ns;  /* left of it */
+    uint64_t notice_ns; /* likewise */
     uint32_t spawn_count;
+    uint32_t round_number; /* of the last that had its countdown, from 1 */
+    uint32_t winner_slot;  /* of the last round, or of a decided match; PAWL_NO_SLOT for a draw */
+    uint16_t phase;        /* an arena_phase */
+    uint16_t is_decided;   /* 1 once the results are set, and only the winner is left to show */
+    char winner_name[PAWL_NAME_BYTES]; /* kept, as the winner may leave */
+    char notice[ARENA_NOTICE_BYTES];
 } arena_match;
 
 typedef enum arena_fighter_status {
@@ -31,8 +54,14 @@ typedef struct arena_fighter {
     pawl_vec2 dash_velocity;
     fix16_t aim;
     uint32_t spawn_number; /* unique in the match, so that no pose is blended across a spawn */
-    uint32_t kills;
-    uint32_t deaths;
+    uint32_t color;        /* ARENA_COLOR_CHOSEN and 0xRRGGBB, or 0 for the slot's own */
+    uint32_t kills;        /* in this round, or in the lobby */
+    uint32_t deaths;       /* likewise */
+    uint32_t wins;
+    uint32_t total_kills;  /* in the rounds that are over */
+    uint32_t total_deaths; /* likewise */
+    uint32_t life_count;
+    uint32_t is_ready;
     uint32_t shot_count;
     uint32_t dash_count;
     int32_t reload_ns; /* overshoots zero, so that the rate of fire is the same at any tick rate */
@@ -85,6 +114,14 @@ static inline uint32_t arena_tag_slot(uint32_t tag) {
     return tag & 0xFFFF;
 }
 
+static inline const arena_match *arena_match_of(const pawl_state *state) {
+    return state->arrays[ARENA_ARRAY_MATCH].items;
+}
+
+static inline uint64_t arena_setting_ns(const pawl_setup *setup, uint32_t seconds_setting) {
+    return (uint64_t)setup->settings[seconds_setting] * PAWL_SECOND_NS;
+}
+
 /* The fighter in a slot, or NULL. The slot may be any number. */
 static inline arena_fighter *arena_edit_fighter(const pawl_array *fighters, uint32_t slot) {
     arena_fighter *items = fighters->items;
@@ -120,6 +157,28 @@ static inline pawl_query_filter arena_query(uint32_t layers) {
 static inline pawl_pose arena_pose_at(pawl_vec2 position) {
     return (pawl_pose){position, pawl_rotation_identity()};
 }
+
+/* ---- standings.c ---- */
+
+typedef struct arena_headcount {
+    uint32_t present; /* players whose link is up */
+    uint32_t ready;   /* of those */
+} arena_headcount;
+
+arena_headcount pawl_arena_count_heads(const pawl_state *state);
+
+/* Whether `a` is strictly ahead of `b`: in this round, and in the match. */
+typedef bool arena_order(const arena_fighter *a, const arena_fighter *b);
+bool pawl_arena_leads_round(const arena_fighter *a, const arena_fighter *b);
+bool pawl_arena_leads_match(const arena_fighter *a, const arena_fighter *b);
+
+/* Writes the slots that have a fighter, the best first and the lower of equals first, and returns
+ * how many there are. */
+uint32_t pawl_arena_rank(const pawl_state *state, arena_order *is_ahead,
+                         uint32_t slots[PAWL_MAX_SLOTS]);
+
+/* Whether the world runs ARENA_SLOW_MOTION times slower than the clock. */
+bool pawl_arena_is_slow(const pawl_state *state);
 
 /* Entries of the game's table. */
 void pawl_arena_describe(const pawl_setup *setup, pawl_layout *layout);

@@ -51,7 +51,8 @@ Test(arena_bot, bots_score_against_each_other_dodge_and_never_stand_stuck) {
     enum {
         BOTS = 6
     };
-    match *game = match_create((match_def){.rate = 40, .objects = 36});
+    match *game = match_create((match_def){
+        .rate = 40, .objects = 36, .settings = {{"kills", 999}, {"round_seconds", 99}}});
     double seen[BOTS][2] = {{0}};
     uint32_t still_seconds[BOTS] = {0};
     for (uint32_t slot = 0; slot < BOTS; slot++) {

@@ -88,6 +88,50 @@ Test(arena_draw, a_player_who_is_down_sees_a_countdown) {
     cr_expect_eq(count_text("3"), 1);
 }
 
+Test(arena_draw, each_phase_says_where_the_match_stands) {
+    match_tap(game, 1, ARENA_BUTTON_READY);
+    match_command(game, "say Table #1 wins a cake");
+    match_run(game, 1.5);
+    draw_afresh(NULL, 0);
+    cr_expect_eq(count_text("LOBBY  \u00B7  1 OF 2 READY"), 1);
+    cr_expect_eq(count_text("press R when ready  \u00B7  4 s left"), 1);
+    cr_expect_eq(count_text("Table #1 wins a cake"), 1);
+    match_run(game, 4);
+    draw_afresh(NULL, 0);
+    cr_expect_eq(count_text("GET READY"), 1);
+    match_run(game, 4);
+    match_fighter(game, 1)->kills = 1;
+    draw_afresh(NULL, 0);
+    cr_expect_eq(count_text("first to 2 kills  \u00B7  0:19"), 1);
+    cr_expect_eq(count_text("Table #1 wins a cake"), 0);
+    match_run(game, 19);
+    draw_afresh(NULL, 0);
+    cr_expect_eq(count_text("WINS THE ROUND"), 1);
+    cr_expect_eq(count_text("player1"), 3, "over the fighter, on the scoreboard, and as winner");
+}
+
+Test(arena_draw, the_data_of_a_join_chooses_the_colour) {
+    const struct {
+        const char *data;
+        uint32_t rgb;
+    } cases[] = {{"#aBcD01", 0xABCD01}, {"99FF00\n", 0x99FF00}, {"Green", 0x5CF279},
+                 {"#abcdeg", 0xFFD23F}, {"#abc", 0xFFD23F},     {"", 0xFFD23F}};
+    for (uint32_t i = 0; i < PAWL_COUNT(cases); i++) {
+        match_change(game, PAWL_ROSTER_JOIN, 2);
+        game->roster[0].data = to_bytes(cases[i].data);
+        match_tick(game);
+        draw_afresh(NULL, 0);
+        const pawl_color wanted = pawl_rgba(cases[i].rgb, 1);
+        uint32_t count = 0;
+        for (uint32_t item = 0; item < list->item_count; item++) {
+            count += memcmp(&list->items[item].color, &wanted, sizeof wanted) == 0;
+        }
+        cr_expect_gt(count, 0, "%s", cases[i].data);
+        match_change(game, PAWL_ROSTER_LEAVE, 2);
+        match_tick(game);
+    }
+}
+
 Test(arena_draw, poses_rise_by_key_and_a_new_player_in_a_slot_is_a_cut) {
     pawl_game_pose poses[64];
     cr_assert_eq(pawl_arena_game.poses(pawl_sim_state(game->sim), poses, 64), 2 + 36);

@@ -5,20 +5,32 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-match *match_create(match_def def) {
+pawl_result match_create_sim(match_def def, pawl_sim **sim, pawl_error *error) {
     pawl_match_header header;
     pawl_match_header_init(&header, &pawl_arena_game);
     header.slot_count = def.slots != 0 ? def.slots : 16;
     header.tick_rate = (pawl_tick_rate){def.rate != 0 ? def.rate : 60, 1};
     header.seed = def.seed;
-    pawl_error error = {0};
-    cr_assert_eq(pawl_match_header_set(&header, &pawl_arena_game, "objects", def.objects, &error),
-                 PAWL_OK, "%s", error.message);
+    cr_assert_eq(pawl_match_header_set(&header, &pawl_arena_game, "objects", def.objects, NULL),
+                 PAWL_OK);
+    for (uint32_t i = 0; i < PAWL_COUNT(def.settings) && def.settings[i].name[0] != 0; i++) {
+        cr_assert_eq(pawl_match_header_set(&header, &pawl_arena_game, def.settings[i].name,
+                                           def.settings[i].value, NULL),
+                     PAWL_OK);
+    }
+    const pawl_bytes level = to_bytes(def.level);
+    header.content_count = def.level != NULL;
+    header.content[0] = (pawl_content_id){.name = "test.level", .size_bytes = level.size};
+    return pawl_sim_create_with_content(&pawl_arena_game, &header, &level, sim, error);
+}
+
+match *match_create(match_def def) {
     match *game = calloc(1, sizeof *game);
-    cr_assert_eq(pawl_sim_create(&pawl_arena_game, &header, &game->sim, &error), PAWL_OK, "%s",
-                 error.message);
+    pawl_error error = {0};
+    cr_assert_eq(match_create_sim(def, &game->sim, &error), PAWL_OK, "%s", error.message);
+    game->level = to_bytes(def.level);
     game->world = pawl_world_open(pawl_sim_edit_state(game->sim));
-    game->step_ns = pawl_tick_step_ns(header.tick_rate);
+    game->step_ns = pawl_tick_step_ns(pawl_sim_setup(game->sim)->tick_rate);
     return game;
 }
 
@@ -42,6 +54,10 @@ void match_change(match *game, pawl_roster_kind kind, uint32_t slot) {
     } else if (kind != PAWL_ROSTER_RESUME) {
         pawl_latch_init(&game->latches[slot], 0);
     }
+}
+
+void match_command(match *game, const char *text) {
+    game->server_command = to_bytes(text);
 }
 
 void match_add_bot(match *game, uint32_t slot) {
@@ -109,7 +125,11 @@ void match_tick(match *game) {
                                  .inputs = game->inputs,
                                  .roster = game->roster,
                                  .slot_count = setup->slot_count,
-                                 .roster_count = game->roster_count};
+                                 .roster_count = game->roster_count,
+                                 .server_command_count = game->server_command.size > 0,
+                                 .server_commands = &game->sent_command};
+    game->sent_command = game->server_command;
+    game->server_command.size = 0;
     game->roster_count = 0;
     pawl_error error;
     if (pawl_sim_step(game->sim, &game->record, &error) != PAWL_OK) {
@@ -131,6 +151,10 @@ void match_join_at(match *game, uint32_t slot, double x, double y) {
     arena_fighter *fighter = match_fighter(game, slot);
     fighter->shield_ns = 0;
     pawl_body_teleport(&game->world, fighter->body, to_vec2(x, y), pawl_rotation_identity());
+}
+
+const arena_match *match_course(const match *game) {
+    return arena_match_of(pawl_sim_state(game->sim));
 }
 
 arena_fighter *match_fighter(match *game, uint32_t slot) {

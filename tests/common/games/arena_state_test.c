@@ -11,7 +11,8 @@ enum {
 };
 
 static match *make_bot_match(void) {
-    match *game = match_create((match_def){.objects = 24, .seed = 7});
+    match *game =
+        match_create((match_def){.objects = 24, .seed = 7, .settings = {{"countdown_seconds", 0}}});
     for (uint32_t slot = 0; slot < BOTS; slot++) {
         match_change(game, PAWL_ROSTER_JOIN, slot);
         match_add_bot(game, slot);
@@ -58,6 +59,37 @@ Test(arena_state, a_bot_match_with_comings_and_goings_passes_the_sync_test) {
     for (uint32_t type = ARENA_EVENT_SHOT; type < EVENT_TYPES; type++) {
         cr_expect_gt(game->event_counts[type], 0, "the match had no event of type %u", type);
     }
+    pawl_synctest_destroy(test);
+    match_destroy(game);
+}
+
+Test(arena_state, a_whole_match_on_a_level_file_passes_the_sync_test) {
+    match *game = match_create((match_def){
+        .rate = 20,
+        .objects = 4,
+        .level = "size 16 12\nspawn -6 4\nspawn -6 -4\npillar 2 0 1",
+        .settings = {{"rounds", 2}, {"kills", 1}, {"countdown_seconds", 1}, {"health", 1}}});
+    pawl_synctest *test = NULL;
+    pawl_error error = {0};
+    pawl_result result = pawl_synctest_create(&pawl_arena_game, pawl_sim_header(game->sim),
+                                              &game->level, 3, &test, &error);
+    for (uint32_t slot = 0; slot < 3; slot++) {
+        match_change(game, PAWL_ROSTER_JOIN, slot);
+        match_add_bot(game, slot);
+    }
+    match_command(game, "say gl\xC3\xBC"
+                        "ck \xFF\n auf");
+    uint32_t phases = 0;
+    for (uint32_t tick = 0;
+         tick < 1500 && result == PAWL_OK && !pawl_state_has_ended(pawl_sim_state(game->sim));
+         tick++) {
+        match_tick(game);
+        phases |= 1U << match_course(game)->phase;
+        result = pawl_synctest_step(test, &game->record, &error);
+    }
+    cr_expect_eq(result, PAWL_OK, "%s", error.message);
+    cr_expect_eq(phases, 0x1F);
+    cr_expect_eq(pawl_state_phase(pawl_sim_state(game->sim)), PAWL_MATCH_FINISHED);
     pawl_synctest_destroy(test);
     match_destroy(game);
 }
@@ -115,7 +147,7 @@ static void exercise(pawl_sim *sim, void *draw_memory, pawl_draw_list *list) {
                       (pawl_controls){NULL, ignore_button, ignore_axis, NULL});
         pawl_bot_destroy(bot);
         if (player->status == PAWL_PLAYER_PRESENT) {
-            inputs[slot] = (pawl_input){3, 3 & ~player->input.held, 0, {INT16_MIN, INT16_MAX, -1}};
+            inputs[slot] = (pawl_input){7, 7 & ~player->input.held, 0, {INT16_MIN, INT16_MAX, -1}};
         }
     }
     const pawl_record record = {.tick = pawl_sim_tick(sim) + 1,
@@ -128,7 +160,7 @@ static void exercise(pawl_sim *sim, void *draw_memory, pawl_draw_list *list) {
 /* The sanitizers are the judge. Every word of arena's own arrays gets its turn, and a sample of the
  * physics', which has tests of its own. */
 Test(arena_state, a_damaged_snapshot_is_refused_or_safe) {
-    const uint32_t extremes[] = {0, 1, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF, 0x00010100};
+    const uint32_t extremes[] = {0, 1, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF, 0x00010100, 0x00010004};
     match *game = make_bot_match();
     match_run(game, 4);
     const pawl_state *state = pawl_sim_state(game->sim);
@@ -143,7 +175,7 @@ Test(arena_state, a_damaged_snapshot_is_refused_or_safe) {
     pawl_draw_list *list = pawl_draw_list_create();
     uint32_t tried = 0;
     uint32_t accepted = 0;
-    for (size_t at = 0; at + 4 <= size; at += at < own_end ? 4 : 4 * 11) {
+    for (size_t at = 0; at + 4 <= size; at += at < own_end ? 4 : 4 * 29) {
         for (uint32_t i = 0; i < PAWL_COUNT(extremes); i++, tried++) {
             memcpy(damaged, snapshot, size);
             memcpy(damaged + at, &extremes[i], 4);

@@ -1,0 +1,167 @@
+/* The course of a match: lobby, countdown, round, slow motion, winner, and again or the end. */
+#include "common/games/arena/rules.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void begin(arena_rules *rules, arena_phase phase, uint32_t seconds_setting) {
+    rules->match->phase = (uint16_t)phase;
+    rules->match->phase_ns = arena_setting_ns(rules->setup, seconds_setting);
+}
+
+static void name_winner(arena_rules *rules, uint32_t slot) {
+    rules->match->winner_slot = slot;
+    memset(rules->match->winner_name, 0, PAWL_NAME_BYTES);
+    if (slot != PAWL_NO_SLOT) {
+        memcpy(rules->match->winner_name, pawl_state_player(rules->state, slot)->name,
+               PAWL_NAME_BYTES);
+    }
+}
+
+/* Empty slots are zeros already. */
+static void clear_round_scores(arena_rules *rules) {
+    arena_fighter *fighters = rules->fighters->items;
+    for (uint32_t slot = 0; slot < rules->fighters->count; slot++) {
+        fighters[slot].kills = 0;
+        fighters[slot].deaths = 0;
+    }
+}
+
+void pawl_arena_open_lobby(arena_rules *rules) {
+    begin(rules, ARENA_PHASE_LOBBY, ARENA_SETTING_LOBBY_SECONDS);
+    clear_round_scores(rules);
+}
+
+void pawl_arena_start_countdown(arena_rules *rules) {
+    begin(rules, ARENA_PHASE_COUNTDOWN, ARENA_SETTING_COUNTDOWN_SECONDS);
+    rules->match->round_number++;
+    clear_round_scores(rules);
+}
+
+/* A player who is alone plays on from where they are. */
+static void start_round(arena_rules *rules) {
+    begin(rules, ARENA_PHASE_ROUND, ARENA_SETTING_ROUND_SECONDS);
+    arena_fighter *fighters = rules->fighters->items;
+    for (uint32_t slot = 0; slot < rules->fighters->count; slot++) {
+        fighters[slot].is_ready = 0;
+    }
+    if (pawl_arena_count_heads(rules->state).present > 1) {
+        pawl_arena_line_up(rules);
+    }
+}
+
+/* Sets the results after the last round, or as soon as nobody can catch up with the leader. */
+static void decide_match(arena_rules *rules) {
+    const arena_fighter *fighters = rules->fighters->items;
+    uint32_t ranking[PAWL_MAX_SLOTS];
+    const uint32_t count = pawl_arena_rank(rules->state, pawl_arena_leads_match, ranking);
+    const int64_t rounds = rules->setup->settings[ARENA_SETTING_ROUNDS];
+    if (rounds == 0 || count == 0) {
+        return;
+    }
+    const int64_t rounds_left = rounds - rules->match->round_number;
+    const int64_t lead =
+        (int64_t)fighters[ranking[0]].wins - (count > 1 ? fighters[ranking[1]].wins : 0);
+    if (rounds_left > 0 && lead <= rounds_left) {
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        pawl_step_set_result(rules->context, ranking[i], i + 1, fighters[ranking[i]].wins);
+    }
+    pawl_step_set_open(rules->context, false);
+    rules->match->is_decided = 1;
+    name_winner(rules, ranking[0]);
+}
+
+static void end_round(arena_rules *rules, uint32_t winner_slot) {
+    arena_fighter *fighters = rules->fighters->items;
+    for (uint32_t slot = 0; slot < rules->fighters->count; slot++) {
+        fighters[slot].wins += slot == winner_slot;
+        fighters[slot].total_kills += fighters[slot].kills;
+        fighters[slot].total_deaths += fighters[slot].deaths;
+    }
+    name_winner(rules, winner_slot);
+    decide_match(rules);
+}
+
+void pawl_arena_score_kill(arena_rules *rules, uint32_t slot) {
+    arena_fighter *killer = arena_edit_fighter(rules->fighters, slot);
+    if (killer == NULL) {
+        return;
+    }
+    killer->kills++;
+    if (rules->match->phase == ARENA_PHASE_ROUND &&
+        killer->kills >= rules->setup->settings[ARENA_SETTING_KILLS]) {
+        end_round(rules, slot);
+        rules->match->phase = ARENA_PHASE_FINALE;
+        rules->match->phase_ns = ARENA_FINALE_NS;
+    }
+}
+
+/* PAWL_NO_SLOT if the best two are level. */
+static uint32_t find_round_leader(const arena_rules *rules) {
+    const arena_fighter *fighters = rules->fighters->items;
+    uint32_t ranking[PAWL_MAX_SLOTS];
+    const uint32_t count = pawl_arena_rank(rules->state, pawl_arena_leads_round, ranking);
+    const bool has_leader =
+        count == 1 ||
+        (count > 1 && pawl_arena_leads_round(&fighters[ranking[0]], &fighters[ranking[1]]));
+    return has_leader ? ranking[0] : PAWL_NO_SLOT;
+}
+
+static void leave_result(arena_rules *rules) {
+    if (rules->match->is_decided) {
+        char text[PAWL_END_TEXT_BYTES];
+        (void)snprintf(text, sizeof text, "%s wins", rules->match->winner_name);
+        pawl_step_finish(rules->context, text);
+    } else if (rules->setup->settings[ARENA_SETTING_ROUNDS] == 0) {
+        pawl_arena_open_lobby(rules);
+    } else {
+        pawl_arena_start_countdown(rules);
+    }
+}
+
+static void go_on(arena_rules *rules) {
+    switch (rules->match->phase) {
+    case ARENA_PHASE_LOBBY:
+        pawl_arena_start_countdown(rules);
+        break;
+    case ARENA_PHASE_COUNTDOWN:
+        start_round(rules);
+        break;
+    case ARENA_PHASE_ROUND:
+        end_round(rules, find_round_leader(rules));
+        begin(rules, ARENA_PHASE_RESULT, ARENA_SETTING_RESULT_SECONDS);
+        break;
+    case ARENA_PHASE_FINALE:
+        begin(rules, ARENA_PHASE_RESULT, ARENA_SETTING_RESULT_SECONDS);
+        break;
+    default:
+        leave_result(rules);
+        break;
+    }
+}
+
+static uint64_t count_down(uint64_t timer_ns, uint32_t slice_ns) {
+    return timer_ns > slice_ns ? timer_ns - slice_ns : 0;
+}
+
+void pawl_arena_run_phase(arena_rules *rules, uint32_t slice_ns) {
+    arena_match *match = rules->match;
+    const arena_headcount heads = pawl_arena_count_heads(rules->state);
+    const bool is_lobby = match->phase == ARENA_PHASE_LOBBY;
+    match->notice_ns = count_down(match->notice_ns, slice_ns);
+    if (!match->is_decided && rules->fighters->count == 0) {
+        match->round_number = 0;
+        pawl_arena_open_lobby(rules);
+    } else if (is_lobby && heads.ready == 0) {
+        begin(rules, ARENA_PHASE_LOBBY, ARENA_SETTING_LOBBY_SECONDS);
+    } else if (heads.present > 0 || match->is_decided) {
+        /* Otherwise the clock waits for the players, as when a save is resumed. */
+        match->phase_ns = count_down(match->phase_ns, slice_ns);
+        if (match->phase_ns == 0 ||
+            (is_lobby && heads.present > 1 && heads.ready == heads.present)) {
+            go_on(rules);
+        }
+    }
+}
