@@ -1,5 +1,6 @@
 /* pawl-bot: many headless players in one process. */
 #include "client/bot/crowd.h"
+#include "client/options/supplies.h"
 
 #include <signal.h>
 
@@ -11,19 +12,19 @@ int main(int argc, char **argv) {
     }
     signal(SIGPIPE, SIG_IGN); /* the bots should leave properly even if nobody reads the events */
     pawl_log log = pawl_shared_log(&settings.shared);
-    pawl_game_library *library;
-    pawl_error error;
-    if (pawl_shared_open_games(&settings.shared, &library, &settings.client.game, &error) !=
-        PAWL_OK) {
-        return pawl_log_failure(&log, &error);
-    }
-    if (settings.client.game == NULL) {
-        settings.client.games = pawl_game_library_all(library);
-    }
+    pawl_supplies supplies;
     pawl_bot_report report = {.settings = &settings};
-    status = pawl_crowd_run(&settings, &report, &error) == PAWL_OK
-                 ? pawl_bot_report_summary(&report)
-                 : pawl_log_failure(&log, &error);
-    pawl_game_library_destroy(library);
+    pawl_error error;
+    pawl_result result =
+        pawl_supplies_open(&supplies, &settings.shared, &settings.content_paths, &error);
+    if (result == PAWL_OK) {
+        result = pawl_supplies_read_settings(&supplies, &settings.room_settings, &error);
+    }
+    if (result == PAWL_OK) {
+        pawl_supplies_lend(&supplies, &settings.client);
+        result = pawl_crowd_run(&settings, &report, &error);
+    }
+    status = result == PAWL_OK ? pawl_bot_report_summary(&report) : pawl_log_failure(&log, &error);
+    pawl_supplies_close(&supplies);
     return status;
 }

@@ -47,6 +47,31 @@ void pawl_bot_report_desync(const pawl_bot_report *report, const char *bot, cons
     emit_event(report, "desync", bot, room, event);
 }
 
+void pawl_bot_report_restart(pawl_bot_report *report, const char *bot, const char *room,
+                             const pawl_client_event *event) {
+    report->restarts++;
+    emit_event(report, "restarted", bot, room, event);
+}
+
+void pawl_bot_report_command(pawl_bot_report *report, const pawl_client_event *event) {
+    const bool is_rejected = event->kind == PAWL_CLIENT_COMMAND_REJECTED;
+    report->commands_confirmed += !is_rejected;
+    report->commands_rejected += is_rejected;
+    report->commands_abandoned += is_rejected && event->text != NULL;
+}
+
+void pawl_bot_report_match_end(const pawl_bot_report *report, const char *room,
+                               const pawl_client_event *event) {
+    cJSON *line = pawl_json_event("match_end");
+    pawl_json_add_string(line, "room", room);
+    pawl_json_add_u64(line, "tick", event->tick);
+    pawl_json_add_hash(line, "hash", event->hash);
+    pawl_json_add_string(line, "reason", pawl_end_reason_name((pawl_end_reason)event->reason));
+    pawl_json_add_string(line, "text", event->text != NULL ? event->text : "");
+    pawl_json_add_results(line, "results", event->results, event->result_count);
+    emit(report, line);
+}
+
 void pawl_bot_report_failure(pawl_bot_report *report, const char *bot, const pawl_error *error) {
     report->failed++;
     if (strcmp(error->message, report->last_failure.message) != 0) {
@@ -89,6 +114,11 @@ static void emit_summary(const pawl_bot_report *report) {
     pawl_json_add_u64(line, "presses_expired", totals->presses_expired);
     pawl_json_add_u64(line, "presses_pending", totals->presses_pending);
     pawl_json_add_u64(line, "presses_doubled", totals->presses_doubled);
+    pawl_json_add_u64(line, "commands_sent", report->commands_sent);
+    pawl_json_add_u64(line, "commands_confirmed", report->commands_confirmed);
+    pawl_json_add_u64(line, "commands_rejected", report->commands_rejected);
+    pawl_json_add_u64(line, "commands_abandoned", report->commands_abandoned);
+    pawl_json_add_u64(line, "restarts", report->restarts);
     pawl_json_add_u64(line, "rejoins", report->rejoins);
     pawl_json_add_u64(line, "resumes", totals->resumes);
     pawl_json_add_u64(line, "rollbacks", totals->rollbacks);

@@ -10,7 +10,12 @@ typedef struct pawl_bot_report {
     uint32_t joined; /* bots, however often each did */
     uint32_t failed;
     uint64_t rejoins;
-    pawl_client_stats totals; /* of the counts of all connections that are over */
+    uint64_t restarts;
+    uint64_t commands_sent;
+    uint64_t commands_confirmed;
+    uint64_t commands_rejected;
+    uint64_t commands_abandoned; /* those rejected because the match or the session ended */
+    pawl_client_stats totals;    /* of the counts of all connections that are over */
     pawl_error last_failure;
 } pawl_bot_report;
 
@@ -18,6 +23,11 @@ void pawl_bot_report_join(pawl_bot_report *report, const char *bot, const char *
                           const pawl_client_event *event);
 void pawl_bot_report_desync(const pawl_bot_report *report, const char *bot, const char *room,
                             const pawl_client_event *event);
+void pawl_bot_report_restart(pawl_bot_report *report, const char *bot, const char *room,
+                             const pawl_client_event *event);
+void pawl_bot_report_command(pawl_bot_report *report, const pawl_client_event *event);
+void pawl_bot_report_match_end(const pawl_bot_report *report, const char *room,
+                               const pawl_client_event *event);
 
 /* Bots tend to fail together, so a cause is logged once. */
 void pawl_bot_report_failure(pawl_bot_report *report, const char *bot, const pawl_error *error);

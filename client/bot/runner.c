@@ -3,6 +3,7 @@
 
 #include "client/bot/random_input.h"
 #include "client/link/link.h"
+#include "client/options/supplies.h"
 
 #include <pawl/bot.h>
 
@@ -73,10 +74,37 @@ static void transmit(void *user, pawl_bytes datagram) {
 static void note_join(pawl_runner *runner, const pawl_client_event *event) {
     pawl_bot_report_join(runner->def.report, runner->name, runner->def.room->name,
                          !runner->has_ever_joined, event);
+    if (!runner->def.room->was_joined) {
+        const pawl_log log = pawl_shared_log(&runner->def.settings->shared);
+        pawl_settings_warn(&runner->def.settings->client, runner->client, &log);
+    }
+    runner->def.room->was_joined = true;
     runner->has_joined = true;
     runner->has_ever_joined = true;
     if (runner->def.settings->churn_ns > 0 && !runner->is_finishing) {
         runner->churn_ns = runner->now_ns + draw_churn_wait_ns(runner);
+    }
+}
+
+/* What the bot remembers is of ticks that no longer happened. */
+static void note_restart(pawl_runner *runner, const pawl_client_event *event) {
+    pawl_bot_report_restart(runner->def.report, runner->name, runner->def.room->name, event);
+    pawl_bot_destroy(runner->bot);
+    runner->bot = NULL;
+    runner->random_input.tick = 0;
+}
+
+static void note_match_end(pawl_runner *runner, const pawl_client_event *event) {
+    if (!runner->def.room->has_ended) {
+        pawl_bot_report_match_end(runner->def.report, runner->def.room->name, event);
+    }
+    runner->def.room->has_ended = true;
+    if (event->reason == PAWL_END_FAILED) {
+        const bool has_text = event->text != NULL && event->text[0] != '\0';
+        pawl_error error;
+        pawl_fail(&error, PAWL_ERROR_GAME, "the match failed on the server: %s",
+                  has_text ? event->text : "its log has the cause");
+        pawl_bot_report_failure(runner->def.report, runner->name, &error);
     }
 }
 
@@ -89,11 +117,12 @@ static void on_event(void *user, const pawl_client_event *event) {
     } else if (event->kind == PAWL_CLIENT_DROPPED) {
         runner->needs_new_socket = true;
     } else if (event->kind == PAWL_CLIENT_MATCH_END && event->reason != PAWL_END_EMPTY) {
-        runner->def.room->has_ended = true; /* an empty room is only churn's doing */
-        if (event->reason == PAWL_END_FAILED) {
-            const pawl_error error = {PAWL_ERROR_GAME, "the match failed on the server"};
-            pawl_bot_report_failure(runner->def.report, runner->name, &error);
-        }
+        note_match_end(runner, event); /* an empty room is only churn's doing */
+    } else if (event->kind == PAWL_CLIENT_RESTARTED) {
+        note_restart(runner, event);
+    } else if (event->kind == PAWL_CLIENT_COMMAND_CONFIRMED ||
+               event->kind == PAWL_CLIENT_COMMAND_REJECTED) {
+        pawl_bot_report_command(runner->def.report, event);
     }
 }
 
@@ -147,11 +176,28 @@ static void open_connection(pawl_runner *runner) {
 
 /* ---- Playing ---- */
 
+static void set_button(void *user, uint32_t button, bool down) {
+    const pawl_runner *runner = user;
+    pawl_client_set_button(runner->client, 0, button, down);
+}
+
+static void set_axis(void *user, uint32_t axis, int32_t value) {
+    const pawl_runner *runner = user;
+    pawl_client_set_axis(runner->client, 0, axis, value);
+}
+
+static pawl_result send_command(void *user, pawl_bytes command) {
+    const pawl_runner *runner = user;
+    const pawl_result result = pawl_client_send_command(runner->client, 0, command, NULL, NULL);
+    runner->def.report->commands_sent += result == PAWL_OK;
+    return result;
+}
+
 static void play(pawl_runner *runner) {
     const pawl_game *game = pawl_client_game(runner->client);
     const pawl_state *state = pawl_client_state(runner->client);
     const pawl_setup *setup = pawl_client_setup(runner->client);
-    pawl_controls controls = pawl_client_controls(runner->client, 0);
+    const pawl_controls controls = {runner, set_button, set_axis, send_command};
     pawl_error error;
     if (!runner->def.simulates || game->bot == NULL) {
         pawl_random_input_play(&runner->random_input, game, setup, pawl_state_tick(state),

@@ -11,6 +11,7 @@ typedef struct pawl_runner pawl_runner;
 /* What the bots of one room share. */
 typedef struct pawl_bot_room {
     char name[PAWL_NAME_BYTES];
+    bool was_joined;
     bool has_ended; /* so that a bot that missed the end does not open a new match */
 } pawl_bot_room;
 

@@ -29,6 +29,10 @@ static void add_rows(pawl_options *options, pawl_bot_settings *settings) {
                             "Mean seconds until a bot leaves, drops or rejoins"),
         pawl_option_choice("simulate", "all|one|none", &settings->simulate, simulate_names,
                            "The bots in each room that simulate and check hashes (default: all)"),
+        pawl_option_list("content", "FILE", &settings->content_paths,
+                         "Content that the bots share, and need not fetch; may be repeated"),
+        pawl_option_list("set", "KEY=VALUE", &settings->room_settings,
+                         "A setting for the rooms that the bots open; may be repeated"),
     };
     pawl_options_add(options, "Bots", rows, PAWL_COUNT(rows));
 }

@@ -15,6 +15,8 @@ typedef enum pawl_simulate {
 typedef struct pawl_bot_settings {
     pawl_shared_options shared;
     pawl_client_def client; /* what all bots have in common */
+    pawl_string_list content_paths;
+    pawl_string_list room_settings;
     const char *address;
     uint32_t count;
     uint32_t room_count;

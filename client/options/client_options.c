@@ -108,6 +108,8 @@ void pawl_client_options_add(pawl_options *options, pawl_client_def *def,
                            "Ticks of input delay (default: 0)"),
         pawl_option_custom("link", "FAULTS", parse_link, &def->link_faults,
                            "Worsen the link, in ms and per cent: rtt=150,jitter=30,loss=10,dup=1"),
+        pawl_option_flag("any-build", &def->accepts_any_build,
+                         "Play even if the server has another build of the game"),
     };
     pawl_options_add(options, "Connection", rows, PAWL_COUNT(rows));
 }

@@ -1,4 +1,4 @@
-/* The options that pawl-client and pawl-bot share: --room, --predict, --delay and --link. */
+/* The options that pawl-client and pawl-bot share, which shape a connection. */
 #ifndef PAWL_CLIENT_OPTIONS_H
 #define PAWL_CLIENT_OPTIONS_H
 

@@ -78,16 +78,36 @@ static void add_slot(cJSON *line, uint32_t slot) {
     }
 }
 
-static void note_join(const pawl_journal *journal, const pawl_client_event *event) {
-    cJSON *line = tick_event("joined", event->tick);
-    add_slot(line, event->slot);
-    print(journal, line);
-    if (event->slot == PAWL_NO_SLOT) {
-        pawl_log_info(&journal->log, "watching from tick %" PRIu64, event->tick);
-    } else {
-        pawl_log_info(&journal->log, "joined in slot %u at tick %" PRIu64, event->slot,
-                      event->tick);
+static void note_join(pawl_journal *journal, const pawl_client *client, uint64_t tick) {
+    const pawl_client_def *def = &journal->options->client;
+    if (def->player_count == 0) {
+        cJSON *line = tick_event("joined", tick);
+        add_slot(line, PAWL_NO_SLOT);
+        print(journal, line);
+        pawl_log_info(&journal->log, "watching from tick %" PRIu64, tick);
     }
+    journal->slot_count = def->player_count;
+    for (uint32_t i = 0; i < def->player_count; i++) {
+        journal->slots[i] = pawl_client_slot(client, i);
+        cJSON *line = tick_event("joined", tick);
+        add_slot(line, journal->slots[i]);
+        pawl_json_add_string(line, "name", def->players[i].name);
+        print(journal, line);
+        pawl_log_info(&journal->log, "%s joined in slot %u at tick %" PRIu64, def->players[i].name,
+                      journal->slots[i], tick);
+    }
+}
+
+static void note_command(pawl_journal *journal, const pawl_client_event *event) {
+    const bool is_confirmed = event->kind == PAWL_CLIENT_COMMAND_CONFIRMED;
+    journal->commands_confirmed += is_confirmed;
+    journal->commands_rejected += !is_confirmed;
+    cJSON *line = tick_event("command", event->tick);
+    pawl_json_add_u64(line, "id", event->command_id);
+    add_slot(line, event->slot);
+    pawl_json_add_string(line, "status", is_confirmed ? "confirmed" : "rejected");
+    pawl_json_add_string(line, "text", event->text);
+    print(journal, line);
 }
 
 /* A report that cannot be written is no reason to stop playing. */
@@ -128,13 +148,26 @@ static void note_desync(pawl_journal *journal, const pawl_match_header *header,
     print(journal, line);
 }
 
-static void note_match_end(const pawl_journal *journal, const pawl_client_event *event) {
+static void note_match_end(pawl_journal *journal, const pawl_client_event *event) {
     const char *reason = pawl_end_reason_name((pawl_end_reason)event->reason);
+    const char *text = event->text != NULL ? event->text : "";
     cJSON *line = tick_event("match_end", event->tick);
     pawl_json_add_hash(line, "hash", event->hash);
     pawl_json_add_string(line, "reason", reason);
+    pawl_json_add_string(line, "text", text);
+    pawl_json_add_results(line, "results", event->results, event->result_count);
     print(journal, line);
-    pawl_log_info(&journal->log, "the match ended at tick %" PRIu64 " (%s)", event->tick, reason);
+    pawl_log_info(&journal->log, "the match ended at tick %" PRIu64 " (%s)%s%s", event->tick,
+                  reason, text[0] != '\0' ? ": " : "", text);
+    journal->result_count = event->result_count;
+    for (uint32_t i = 0; i < event->result_count; i++) {
+        const pawl_player_result *result = &event->results[i];
+        journal->results[i] = *result;
+        if (result->place > 0) {
+            pawl_log_info(&journal->log, "place %u: %s in slot %u, with a score of %" PRId64,
+                          result->place, result->name, result->slot, result->score);
+        }
+    }
 }
 
 static void note_step(pawl_journal *journal, int64_t step_ns) {
@@ -151,7 +184,7 @@ void pawl_journal_event(pawl_journal *journal, const pawl_client *client,
                         const pawl_client_event *event) {
     switch (event->kind) {
     case PAWL_CLIENT_JOINED:
-        note_join(journal, event);
+        note_join(journal, client, event->tick);
         break;
     case PAWL_CLIENT_STEP:
         note_step(journal, event->step_ns);
@@ -176,6 +209,18 @@ void pawl_journal_event(pawl_journal *journal, const pawl_client *client,
         break;
     case PAWL_CLIENT_MATCH_END:
         note_match_end(journal, event);
+        break;
+    case PAWL_CLIENT_COMMAND_CONFIRMED:
+    case PAWL_CLIENT_COMMAND_REJECTED:
+        note_command(journal, event);
+        break;
+    case PAWL_CLIENT_RESTARTED:
+        print(journal, tick_event("restarted", event->tick));
+        pawl_log_warning(&journal->log, "the server is back with a save of tick %" PRIu64,
+                         event->tick);
+        break;
+    case PAWL_CLIENT_RECORDING_FAILED:
+        pawl_log_error(&journal->log, "the recording has stopped: %s", event->text);
         break;
     default:
         break;
@@ -214,11 +259,22 @@ void pawl_journal_frame(pawl_journal *journal, const pawl_client *client,
     pawl_json_write(journal->trace, line);
 }
 
+static void add_players(cJSON *line, const pawl_journal *journal) {
+    add_slot(line, journal->slot_count > 0 ? journal->slots[0] : PAWL_NO_SLOT);
+    cJSON *slots = pawl_json_add_array(line, "slots");
+    for (uint32_t i = 0; i < journal->slot_count; i++) {
+        pawl_json_add_u64(slots, NULL, journal->slots[i]);
+    }
+    pawl_json_add_results(line, "results", journal->results, journal->result_count);
+    pawl_json_add_u64(line, "commands_confirmed", journal->commands_confirmed);
+    pawl_json_add_u64(line, "commands_rejected", journal->commands_rejected);
+}
+
 void pawl_journal_summary(const pawl_journal *journal, const pawl_client_stats *stats,
-                          uint32_t slot, uint64_t frames) {
+                          uint64_t frames) {
     const int64_t round_trip_us = stats->round_trip_ns / PAWL_MICROSECOND_NS;
     cJSON *line = pawl_json_event("summary");
-    add_slot(line, slot);
+    add_players(line, journal);
     pawl_json_add_u64(line, "tick", stats->confirmed_tick);
     pawl_json_add_hash(line, "hash", stats->confirmed_hash);
     pawl_json_add_u64(line, "desyncs", stats->desyncs);

@@ -14,6 +14,14 @@ typedef struct pawl_journal {
     FILE *trace;
     pawl_reports reports;
     cJSON *steps; /* of the frame under way */
+
+    /* For the summary. */
+    uint32_t slots[PAWL_MAX_LOCAL_PLAYERS];
+    uint32_t slot_count;
+    uint32_t result_count;
+    pawl_player_result results[PAWL_MAX_SLOTS];
+    uint64_t commands_confirmed;
+    uint64_t commands_rejected;
 } pawl_journal;
 
 /* Close it even if this fails. */
@@ -31,6 +39,6 @@ void pawl_journal_frame(pawl_journal *journal, const pawl_client *client,
                         const pawl_draw_list *list, uint64_t frame, int64_t time_ns);
 
 void pawl_journal_summary(const pawl_journal *journal, const pawl_client_stats *stats,
-                          uint32_t slot, uint64_t frames);
+                          uint64_t frames);
 
 #endif

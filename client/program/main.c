@@ -2,24 +2,33 @@
 #include "client/program/play.h"
 #include "client/program/signals.h"
 
-static pawl_result open_client(pawl_play *play, const pawl_game *game, pawl_error *error) {
+static pawl_result open_client(pawl_play *play, pawl_error *error) {
     pawl_client_def def = play->options->client;
-    def.game = game;
-    def.games = game == NULL ? pawl_game_library_all(play->library) : NULL;
+    pawl_supplies_lend(&play->supplies, &def);
     def.has_view = play->stage.list != NULL;
-    def.link_faults.seed = (uint64_t)pawl_now_ns();
     def.user = play;
     def.on_event = pawl_play_on_event;
+    if (play->options->local) {
+        play->local.def.on_input = pawl_play_on_input;
+        def.local = &play->local.def;
+    } else {
+        def.link_faults.seed = (uint64_t)pawl_now_ns();
+    }
     return pawl_client_create(&def, &play->client, error);
 }
 
 static pawl_result open_all(pawl_play *play, pawl_error *error) {
     const pawl_play_options *options = play->options;
-    const pawl_game *chosen[2] = {NULL, NULL};
-    pawl_result result = pawl_shared_open_games(&options->shared, &play->library, chosen, error);
+    pawl_supplies *supplies = &play->supplies;
+    pawl_result result =
+        pawl_supplies_open(supplies, &options->shared, &options->content.paths, error);
     if (result == PAWL_OK) {
-        const pawl_game *const *all = pawl_game_library_all(play->library);
-        result = pawl_pilot_open(&play->pilot, options, chosen[0] != NULL ? chosen : all, error);
+        result = options->local
+                     ? pawl_local_match_open(&play->local, options, supplies, error)
+                     : pawl_supplies_read_settings(supplies, &options->match.settings, error);
+    }
+    if (result == PAWL_OK) {
+        result = pawl_pilot_open(&play->pilot, options, supplies->games, error);
     }
     if (result == PAWL_OK) {
         result = pawl_journal_open(&play->journal, options, error);
@@ -28,7 +37,7 @@ static pawl_result open_all(pawl_play *play, pawl_error *error) {
         pawl_signals_hold();
         result = pawl_stage_open(&play->stage, options, error);
     }
-    return result == PAWL_OK ? open_client(play, chosen[0], error) : result;
+    return result == PAWL_OK ? open_client(play, error) : result;
 }
 
 static void close_all(pawl_play *play) {
@@ -36,11 +45,29 @@ static void close_all(pawl_play *play) {
     pawl_stage_close(&play->stage);
     pawl_journal_close(&play->journal, NULL);
     pawl_pilot_close(&play->pilot);
-    pawl_game_library_destroy(play->library);
+    pawl_local_match_close(&play->local);
+    pawl_supplies_close(&play->supplies);
+}
+
+static int judge_local(const pawl_play *play, const pawl_log *log) {
+    if (pawl_client_error(play->client) != NULL) {
+        return pawl_log_failure(log, pawl_client_error(play->client));
+    }
+    if (play->end_reason == PAWL_END_FAILED) {
+        pawl_log_error(log, "the match failed: %s", play->end_text);
+        return PAWL_EXIT_CHECK_FAILED;
+    }
+    pawl_pilot_warn_of_rest(&play->pilot, log);
+    const bool lost_recording =
+        pawl_local_get_info(play->client)->recording_error.result != PAWL_OK;
+    return lost_recording ? PAWL_EXIT_USAGE : PAWL_EXIT_OK;
 }
 
 /* `status` is the client's when the last frame was over. */
 static int judge(const pawl_play *play, pawl_client_status status, const pawl_log *log) {
+    if (play->options->local) {
+        return judge_local(play, log);
+    }
     if (status == PAWL_CLIENT_FAILED) {
         const pawl_error *error = pawl_client_error(play->client);
         pawl_log_error(log, "%s: %s", play->options->client.address, error->message);
@@ -51,14 +78,11 @@ static int judge(const pawl_play *play, pawl_client_status status, const pawl_lo
         return PAWL_EXIT_CONNECTION;
     }
     if (play->end_reason == PAWL_END_FAILED) {
-        pawl_log_error(log, "the match failed on the server, whose log has the cause");
+        pawl_log_error(log, "the match failed on the server: %s",
+                       play->end_text[0] != '\0' ? play->end_text : "its log has the cause");
         return PAWL_EXIT_CONNECTION;
     }
-    const pawl_script *script = play->pilot.script;
-    if (script != NULL && pawl_script_actions_left(script) > 0) {
-        pawl_log_warning(log, "stopped with %u actions of %s left",
-                         pawl_script_actions_left(script), play->options->script_path);
-    }
+    pawl_pilot_warn_of_rest(&play->pilot, log);
     return PAWL_EXIT_OK;
 }
 
@@ -76,8 +100,7 @@ static int run(pawl_play *play, const pawl_log *log) {
         pawl_journal_close(&play->journal, &error) != PAWL_OK) {
         exit_status = pawl_log_failure(log, &error);
     }
-    pawl_journal_summary(&play->journal, pawl_client_get_stats(play->client), play->slot,
-                         play->frames);
+    pawl_journal_summary(&play->journal, pawl_client_get_stats(play->client), play->frames);
     if (ended_by_itself) {
         pawl_play_linger(play);
     }
@@ -91,7 +114,7 @@ int main(int argc, char **argv) {
         return exit_status;
     }
     const pawl_log log = pawl_shared_log(&options.shared);
-    pawl_play play = {.options = &options, .slot = PAWL_NO_SLOT};
+    pawl_play play = {.options = &options};
     pawl_error error;
     if (open_all(&play, &error) == PAWL_OK) {
         exit_status = run(&play, &log);

@@ -1,23 +1,18 @@
-/* Declares pawl-client's options, and refuses those that contradict each other. */
+/* Declares pawl-client's options. */
 #include "client/program/options.h"
 
 #include "client/options/client_options.h"
 
 #include <pawl/draw.h>
+#include <pawl/local.h>
 
 #include <string.h>
 #include <strings.h>
 
 enum {
+    SPEED_DECIMALS = 3,
     SMALLEST_SIDE_PIXELS = 64,
     LARGEST_SIDE_PIXELS = 8192 /* an 8K screen */
-};
-
-static const char *const EXCLUSIVE[][2] = {
-    {"script", "bot"},
-    {"spectate", "script"},
-    {"spectate", "bot"},
-    {"fps", "frame-ms"},
 };
 
 static bool read_side(const char *text, size_t length, uint32_t *pixels) {
@@ -61,12 +56,38 @@ static void add_player_options(pawl_options *options, pawl_play_options *play) {
     const pawl_option rows[] = {
         pawl_option_positional("HOST:PORT", &play->client.address, false,
                                "The server (default: 127.0.0.1:7777)"),
-        pawl_option_string("name", "NAME", &play->client.players[0].name, "The player's name"),
+        pawl_option_u32("players", "N", &play->client.player_count, 1, PAWL_MAX_LOCAL_PLAYERS,
+                        "Players on this client, at most 4 (default: as the next three need)"),
+        pawl_option_list("name", "NAME", &play->names, "A player's name; repeat it for the next"),
+        pawl_option_list("script", "FILE", &play->script_paths,
+                         "Take a player's input from a script; likewise"),
+        pawl_option_list("data", "TEXT", &play->data,
+                         "What a player's join tells the game, such as a team; likewise"),
+        pawl_option_flag("bot", &play->bot, "Let the game's bot play each who has no script"),
         pawl_option_flag("spectate", &play->spectate, "Watch without taking a slot"),
-        pawl_option_string("script", "FILE", &play->script_path, "Take input from a script"),
-        pawl_option_flag("bot", &play->bot, "Let the game's bot play"),
     };
-    pawl_options_add(options, "Player", rows, PAWL_COUNT(rows));
+    pawl_options_add(options, "Players", rows, PAWL_COUNT(rows));
+}
+
+static void add_local_options(pawl_options *options, pawl_play_options *play) {
+    static const char *const timestep_names[] = {"fixed", "substep", NULL};
+    const pawl_option rows[] = {
+        pawl_option_flag("local", &play->local, "Play without a server"),
+        pawl_option_u32("bots", "N", &play->bot_count, 0, PAWL_MAX_SLOTS,
+                        "Further players, played by the game's bot"),
+        pawl_option_decimal("speed", "X", &play->speed, SPEED_DECIMALS, 0, PAWL_MAX_SPEED,
+                            "How fast the match runs; 0 holds it still (default: 1)"),
+        pawl_option_string("record", "FILE", &play->record_path, "Write a replay to a new file"),
+        pawl_option_choice("timestep", "fixed|substep", &play->client.timestep, timestep_names,
+                           "Equal ticks (default), or each frame cut into steps"),
+        pawl_option_milliseconds("max-step-ms", "X", &play->client.max_step_ns, PAWL_MICROSECOND_NS,
+                                 PAWL_SECOND_NS, "The longest substep (default: a tick)"),
+        pawl_option_u32("max-steps", "N", &play->client.max_steps, 1, PAWL_MAX_SUBSTEPS,
+                        "The most substeps in a frame (default: 8)"),
+    };
+    pawl_options_add(options, "Local play", rows, PAWL_COUNT(rows));
+    pawl_match_options_add_as(options, &play->match, "slots");
+    pawl_content_options_add(options, &play->content);
 }
 
 static void add_frame_options(pawl_options *options, pawl_play_options *play) {
@@ -117,35 +138,27 @@ static void add_desync_options(pawl_options *options, pawl_play_options *play) {
     pawl_options_add(options, "Desyncs", rows, PAWL_COUNT(rows));
 }
 
-static bool agree(const pawl_options *options, const pawl_log *log) {
-    for (uint32_t i = 0; i < PAWL_COUNT(EXCLUSIVE); i++) {
-        if (pawl_options_is_set(options, EXCLUSIVE[i][0]) &&
-            pawl_options_is_set(options, EXCLUSIVE[i][1])) {
-            pawl_log_error(log, "--%s and --%s cannot be used together", EXCLUSIVE[i][0],
-                           EXCLUSIVE[i][1]);
-            return false;
-        }
-    }
-    return true;
-}
-
 bool pawl_play_options_parse(pawl_play_options *play, int argc, char *const *argv,
                              int *exit_status) {
     pawl_options options = {
         .program = "pawl-client",
-        .summary = "Plays on a Pawl server, in a window or headless.\n"
+        .summary = "Plays on a Pawl server or locally, in a window or headless.\n"
+                   "Of the match's options, --set and --content also work online.\n"
                    "In the window, F11 fills the screen and Escape leaves.",
         .examples = "pawl-client 127.0.0.1:7777 --name Ada\n"
+                    "pawl-client --local --bots 3 --set rounds=3 --record match.pawl\n"
                     "pawl-client --link rtt=150,jitter=30,loss=10\n"
                     "pawl-client --headless --bot --seconds 10 --screenshot match.png\n"
                     "pawl-client --headless --script taps.txt --ticks 600 --hashes hashes.txt",
     };
     *play = (pawl_play_options){.client = pawl_client_default_def(),
-                                .size = {PAWL_SCREEN_WIDTH, PAWL_SCREEN_HEIGHT}};
-    play->client.address = "127.0.0.1:7777";
+                                .size = {PAWL_SCREEN_WIDTH, PAWL_SCREEN_HEIGHT},
+                                .speed = PAWL_NORMAL_SPEED};
     add_player_options(&options, play);
-    pawl_client_options_add(&options, &play->client,
-                            "Most ticks of prediction; 0 is pure lockstep (default: 20)");
+    pawl_client_options_add(
+        &options, &play->client,
+        "Most ticks of prediction; 0 is pure lockstep (default: 20, or 0 if the game asks)");
+    add_local_options(&options, play);
     add_frame_options(&options, play);
     add_limit_options(&options, play);
     add_file_options(&options, play);
@@ -154,8 +167,14 @@ bool pawl_play_options_parse(pawl_play_options *play, int argc, char *const *arg
     if (!pawl_options_parse(&options, argc, argv, exit_status)) {
         return false;
     }
-    const pawl_log log = pawl_shared_log(&play->shared);
-    play->client.player_count = play->spectate ? 0 : 1;
-    *exit_status = PAWL_EXIT_USAGE;
-    return agree(&options, &log);
+    pawl_error error;
+    if (pawl_play_options_settle(&options, play, &error) != PAWL_OK) {
+        const pawl_log log = pawl_shared_log(&play->shared);
+        *exit_status = pawl_log_failure(&log, &error);
+        return false;
+    }
+    if (!play->local && play->client.address == NULL) {
+        play->client.address = "127.0.0.1:7777";
+    }
+    return true;
 }

@@ -4,6 +4,7 @@
 
 #include "client/program/pacer.h"
 #include "common/cli/cli.h"
+#include "proto/cli/content_options.h"
 
 #include <pawl/client.h>
 
@@ -18,8 +19,18 @@ typedef struct pawl_play_options {
     pawl_client_def client;
     bool spectate;
 
-    const char *script_path;
+    /* In the order of the players. */
+    pawl_string_list names;
+    pawl_string_list script_paths;
+    pawl_string_list data;
     bool bot;
+
+    pawl_match_options match;
+    pawl_content_options content;
+    bool local;
+    uint32_t bot_count;
+    int64_t speed; /* in thousandths */
+    const char *record_path;
 
     bool headless;
     pawl_window_size size;
@@ -39,5 +50,9 @@ typedef struct pawl_play_options {
 /* Like pawl_options_parse. */
 bool pawl_play_options_parse(pawl_play_options *play, int argc, char *const *argv,
                              int *exit_status);
+
+/* The last part of parsing: checks the options against each other, and fills in the players. */
+pawl_result pawl_play_options_settle(const pawl_options *options, pawl_play_options *play,
+                                     pawl_error *error);
 
 #endif

@@ -1,72 +1,124 @@
-/* Connects a source of input to the client, once the server has said which game it is. */
+/* Connects the sources of input to the client, once it is known which game it is. */
 #include "client/program/pilot.h"
 
-static pawl_result prepare(pawl_pilot *pilot, const pawl_game *game, pawl_error *error) {
-    if (pilot->script != NULL) {
-        return pawl_script_bind(pilot->script, game, error);
+/* Scripts take the first players, so the person has the one after them. */
+static uint32_t person_player(const pawl_play_options *options) {
+    const uint32_t next = options->script_paths.count;
+    const bool has_person =
+        !options->headless && !options->bot && next < options->client.player_count;
+    return has_person ? next : PAWL_MAX_LOCAL_PLAYERS;
+}
+
+static pawl_result prepare(pawl_pilot *pilot, const pawl_game *game, uint64_t seed,
+                           pawl_error *error) {
+    const pawl_play_options *options = pilot->options;
+    pawl_result result = PAWL_OK;
+    for (uint32_t i = 0; i < options->client.player_count && result == PAWL_OK; i++) {
+        if (pilot->scripts[i] != NULL) {
+            result = pawl_script_bind(pilot->scripts[i], game, error);
+        } else if (options->bot) {
+            pawl_bot_destroy(pilot->bots[i]);
+            result = pawl_bot_create(game, seed + i, &pilot->bots[i], error);
+        } else if (i == person_player(options)) {
+            result = pawl_bindings_load(&pilot->bindings, game, error);
+        }
     }
-    if (pilot->options->bot) {
-        pawl_bot_destroy(pilot->bot);
-        pilot->bot = NULL;
-        return pawl_bot_create(game, (uint64_t)pawl_now_ns(), &pilot->bot, error);
-    }
-    if (pilot->options->headless || pilot->options->spectate) {
-        return PAWL_OK;
-    }
-    return pawl_bindings_load(&pilot->bindings, game, error);
+    return result;
 }
 
 pawl_result pawl_pilot_open(pawl_pilot *pilot, const pawl_play_options *options,
                             const pawl_game *const *games, pawl_error *error) {
     *pilot = (pawl_pilot){.options = options};
     pawl_result result = PAWL_OK;
-    if (options->script_path != NULL) {
-        result = pawl_script_load(options->script_path, &pilot->script, error);
+    for (uint32_t i = 0; i < options->script_paths.count && result == PAWL_OK; i++) {
+        result = pawl_script_load(options->script_paths.items[i], &pilot->scripts[i], error);
+        if (result == PAWL_OK && !options->local) {
+            result = pawl_script_check_online(pilot->scripts[i], error);
+        }
     }
     if (result != PAWL_OK || games[0] == NULL) {
         return result;
     }
     for (uint32_t i = 1; games[i] != NULL; i++) {
-        if (prepare(pilot, games[i], NULL) == PAWL_OK) {
+        if (prepare(pilot, games[i], 0, NULL) == PAWL_OK) {
             return PAWL_OK;
         }
     }
-    return prepare(pilot, games[0], error);
+    return prepare(pilot, games[0], 0, error);
 }
 
 void pawl_pilot_close(pawl_pilot *pilot) {
-    pawl_script_destroy(pilot->script);
-    pawl_bot_destroy(pilot->bot);
+    for (uint32_t i = 0; i < PAWL_MAX_LOCAL_PLAYERS; i++) {
+        pawl_script_destroy(pilot->scripts[i]);
+        pawl_bot_destroy(pilot->bots[i]);
+    }
     *pilot = (pawl_pilot){0};
 }
 
 pawl_result pawl_pilot_take_control(pawl_pilot *pilot, pawl_client *client, int64_t start_ns,
                                     pawl_error *error) {
-    const pawl_result result = prepare(pilot, pawl_client_game(client), error);
+    /* A local match can be played again. Online, no two clients' bots should be twins. */
+    const pawl_play_options *options = pilot->options;
+    const uint64_t seed = options->local ? ~pawl_client_setup(client)->seed : (uint64_t)start_ns;
+    const pawl_result result = prepare(pilot, pawl_client_game(client), seed, error);
     if (result != PAWL_OK) {
         return result;
     }
     pilot->client = client;
     pilot->start_ns = start_ns;
-    if (!pilot->options->spectate) {
-        pawl_bindings_connect(&pilot->bindings, pawl_client_controls(client, 0));
+    for (uint32_t i = 0; i < options->script_paths.count; i++) {
+        pawl_script_skip_through(pilot->scripts[i], pawl_state_tick(pawl_client_state(client)));
     }
+    pawl_bindings_connect(&pilot->bindings, pawl_client_controls(client, person_player(options)));
     return PAWL_OK;
 }
 
-int64_t pawl_pilot_play(pawl_pilot *pilot, int64_t now_ns) {
+static void play_bots(pawl_pilot *pilot) {
     pawl_client *client = pilot->client;
-    if (client == NULL) {
+    for (uint32_t i = 0; i < PAWL_MAX_LOCAL_PLAYERS; i++) {
+        if (pilot->bots[i] != NULL && pawl_client_state(client) != NULL) {
+            pawl_bot_play(pilot->bots[i], pawl_client_state(client), pawl_client_setup(client),
+                          pawl_client_slot(client, i), pawl_client_controls(client, i));
+        }
+    }
+}
+
+int64_t pawl_pilot_play(pawl_pilot *pilot, int64_t now_ns) {
+    if (pilot->client == NULL || pilot->is_held) {
         return INT64_MAX;
     }
-    if (pilot->bot != NULL && pawl_client_state(client) != NULL) {
-        pawl_bot_play(pilot->bot, pawl_client_state(client), pawl_client_setup(client),
-                      pawl_client_slot(client, 0), pawl_client_controls(client, 0));
+    play_bots(pilot);
+    const int64_t time_ns = now_ns - pilot->start_ns;
+    int64_t soonest_ns = INT64_MAX;
+    for (uint32_t i = 0; i < pilot->options->script_paths.count; i++) {
+        pawl_script_play(pilot->scripts[i], time_ns, pawl_client_controls(pilot->client, i));
+        const int64_t next_ns = pawl_script_next_ns(pilot->scripts[i]);
+        /* One that is overdue waits for room in the queue of commands, which takes a frame. */
+        soonest_ns = next_ns > time_ns && next_ns < soonest_ns ? next_ns : soonest_ns;
     }
-    if (pilot->script == NULL || pawl_script_actions_left(pilot->script) == 0) {
-        return INT64_MAX;
+    return soonest_ns == INT64_MAX ? INT64_MAX : pilot->start_ns + soonest_ns;
+}
+
+void pawl_pilot_play_tick(pawl_pilot *pilot, uint64_t tick, int64_t end_ns) {
+    play_bots(pilot);
+    for (uint32_t i = 0; i < pilot->options->script_paths.count; i++) {
+        const pawl_controls controls = pawl_client_controls(pilot->client, i);
+        pawl_script_play(pilot->scripts[i], end_ns, controls);
+        pawl_script_play_tick(pilot->scripts[i], tick, controls);
     }
-    pawl_script_play(pilot->script, now_ns - pilot->start_ns, pawl_client_controls(client, 0));
-    const int64_t next_ns = pawl_script_next_ns(pilot->script);
-    return next_ns == INT64_MAX ? INT64_MAX : pilot->start_ns + next_ns;
+}
+
+pawl_controls pawl_pilot_pointer_controls(const pawl_pilot *pilot) {
+    const uint32_t player = person_player(pilot->options) == 0 ? 0 : PAWL_MAX_LOCAL_PLAYERS;
+    return pawl_client_controls(pilot->client, player);
+}
+
+void pawl_pilot_warn_of_rest(const pawl_pilot *pilot, const pawl_log *log) {
+    const pawl_string_list *paths = &pilot->options->script_paths;
+    for (uint32_t i = 0; i < paths->count; i++) {
+        const uint32_t left = pawl_script_actions_left(pilot->scripts[i]);
+        if (left > 0) {
+            pawl_log_warning(log, "stopped with %u actions of %s left", left, paths->items[i]);
+        }
+    }
 }

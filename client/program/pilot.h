@@ -1,4 +1,4 @@
-/* Who plays: a person at the window, a script, or the game's bot. */
+/* Who plays each own player: a script, the game's bot, or a person at the window. */
 #ifndef PAWL_PROGRAM_PILOT_H
 #define PAWL_PROGRAM_PILOT_H
 
@@ -10,11 +10,12 @@
 
 typedef struct pawl_pilot {
     const pawl_play_options *options;
-    pawl_script *script;
-    pawl_bot *bot;
+    pawl_script *scripts[PAWL_MAX_LOCAL_PLAYERS];
+    pawl_bot *bots[PAWL_MAX_LOCAL_PLAYERS];
     pawl_bindings bindings;
     pawl_client *client; /* NULL until it has control */
     int64_t start_ns;
+    bool is_held; /* the client would ignore input for now, so scripts wait */
 } pawl_pilot;
 
 /* Fails if it could play none of `games`, which end in NULL. Close it even then. */
@@ -26,7 +27,16 @@ void pawl_pilot_close(pawl_pilot *pilot);
 pawl_result pawl_pilot_take_control(pawl_pilot *pilot, pawl_client *client, int64_t start_ns,
                                     pawl_error *error);
 
-/* Plays what is due, and returns when the script is due next, or INT64_MAX. */
+/* Online: plays what is due, and returns when a script is due next, or INT64_MAX. */
 int64_t pawl_pilot_play(pawl_pilot *pilot, int64_t now_ns);
+
+/* Local: plays what falls on `tick`, which ends `end_ns` into the session. */
+void pawl_pilot_play_tick(pawl_pilot *pilot, uint64_t tick, int64_t end_ns);
+
+/* For the game's `point`. They do nothing unless a person plays the first player. */
+pawl_controls pawl_pilot_pointer_controls(const pawl_pilot *pilot);
+
+/* Warns of each script that has not been played to its end. */
+void pawl_pilot_warn_of_rest(const pawl_pilot *pilot, const pawl_log *log);
 
 #endif

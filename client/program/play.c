@@ -10,18 +10,46 @@ enum {
     LINGER_SECONDS = 3
 };
 
+static bool is_virtual(const pawl_play *play) {
+    return play->options->local && play->options->headless;
+}
+
+static int64_t read_clock_ns(const pawl_play *play) {
+    return is_virtual(play) ? play->virtual_ns : pawl_now_ns();
+}
+
+static void note_first_join(pawl_play *play, uint64_t tick) {
+    play->has_joined = true;
+    play->join_ns = read_clock_ns(play);
+    play->join_tick = tick;
+    pawl_client_def def = play->options->client;
+    pawl_supplies_lend(&play->supplies, &def);
+    pawl_settings_warn(&def, play->client, &play->journal.log);
+}
+
 void pawl_play_on_event(void *user, const pawl_client_event *event) {
     pawl_play *play = user;
     if (event->kind == PAWL_CLIENT_JOINED && !play->has_joined) {
-        play->has_joined = true;
-        play->slot = event->slot;
-        play->join_ns = pawl_now_ns();
-        play->join_tick = event->tick;
+        note_first_join(play, event->tick);
+    }
+    if (event->kind == PAWL_CLIENT_JOINED || event->kind == PAWL_CLIENT_RESTARTED) {
+        play->pilot.is_held = event->kind == PAWL_CLIENT_RESTARTED;
     }
     if (event->kind == PAWL_CLIENT_MATCH_END) {
         play->end_reason = (pawl_end_reason)event->reason;
+        (void)snprintf(play->end_text, sizeof play->end_text, "%s",
+                       event->text != NULL ? event->text : "");
     }
     pawl_journal_event(&play->journal, play->client, event);
+}
+
+void pawl_play_on_input(void *user, pawl_client *client, uint64_t tick, int64_t step_ns) {
+    pawl_play *play = user;
+    const int64_t end_ns = /* a tick's `step_ns` is rounded */
+        play->options->client.timestep == PAWL_TIMESTEP_FIXED
+            ? pawl_tick_time_ns(pawl_client_setup(client)->tick_rate, tick - play->join_tick)
+            : pawl_local_get_info(client)->elapsed_ns + step_ns;
+    pawl_pilot_play_tick(&play->pilot, tick, end_ns);
 }
 
 static int64_t earlier(int64_t a_ns, int64_t b_ns) {
@@ -57,10 +85,12 @@ static void listen_to_user(pawl_play *play) {
 /* Ends with all input that is due in the latch. */
 static void sleep_until(pawl_play *play, int64_t until_ns) {
     const int64_t nap_ns = play->options->headless ? HEADLESS_NAP_NS : WINDOW_NAP_NS;
+    play->virtual_ns = until_ns;
     for (;;) {
         listen_to_user(play);
-        const int64_t now_ns = pawl_now_ns();
-        const int64_t script_ns = pawl_pilot_play(&play->pilot, now_ns);
+        const int64_t now_ns = read_clock_ns(play);
+        const int64_t script_ns =
+            play->options->local ? INT64_MAX : pawl_pilot_play(&play->pilot, now_ns);
         if (now_ns >= until_ns || play->wants_to_quit) {
             return;
         }
@@ -69,7 +99,10 @@ static void sleep_until(pawl_play *play, int64_t until_ns) {
 }
 
 static void show(pawl_play *play, pawl_client_status status, int64_t now_ns) {
-    pawl_stage_compose(&play->stage, play->client, status, now_ns);
+    if (play->pilot.client != NULL) {
+        pawl_stage_point(&play->stage, play->client, pawl_pilot_pointer_controls(&play->pilot));
+    }
+    pawl_stage_compose(&play->stage, play->client, status, play->end_text, now_ns);
     if (play->stage.window != NULL) {
         pawl_window_show(play->stage.window, play->stage.list);
     }
@@ -88,7 +121,7 @@ static pawl_result run_frame(pawl_play *play, int64_t now_ns, pawl_error *error)
     const pawl_client_status status = pawl_client_get_status(play->client);
     show(play, status == PAWL_CLIENT_ENDED ? PAWL_CLIENT_PLAYING : status, now_ns);
     if (play->has_joined) {
-        if (play->frames == 0) {
+        if (play->frames == 0 && !play->options->local) {
             play->first_frame_ns = now_ns;
         }
         pawl_journal_frame(&play->journal, play->client, play->stage.list, play->frames++,
@@ -111,11 +144,25 @@ static bool has_reached_limit(const pawl_play *play, int64_t start_ns, int64_t n
             tick - play->join_tick >= options->limit_ticks);
 }
 
+/* The first update of a local session is time 0, and no frame: it runs no step. */
+static pawl_result start_local(pawl_play *play, int64_t now_ns, pawl_error *error) {
+    pawl_client_update(play->client, now_ns);
+    play->first_frame_ns = now_ns;
+    const pawl_result result = pawl_pilot_take_control(&play->pilot, play->client, now_ns, error);
+    sleep_until(play, pawl_pacer_next(&play->pacer, now_ns));
+    return result;
+}
+
 pawl_result pawl_play_run(pawl_play *play, pawl_error *error) {
-    int64_t connected_ns = pawl_now_ns();
+    int64_t connected_ns = read_clock_ns(play);
     play->pacer = (pawl_pacer){.times = choose_frame_times(play), .due_ns = connected_ns};
+    const pawl_result start =
+        play->options->local ? start_local(play, connected_ns, error) : PAWL_OK;
+    if (start != PAWL_OK) {
+        return start;
+    }
     for (;;) {
-        const int64_t now_ns = pawl_now_ns();
+        const int64_t now_ns = read_clock_ns(play);
         if (pawl_client_get_status(play->client) == PAWL_CLIENT_CONNECTING) {
             connected_ns = now_ns;
         }
@@ -124,16 +171,16 @@ pawl_result pawl_play_run(pawl_play *play, pawl_error *error) {
             has_reached_limit(play, connected_ns, now_ns)) {
             return result;
         }
-        sleep_until(play, pawl_pacer_next(&play->pacer, pawl_now_ns()));
+        sleep_until(play, pawl_pacer_next(&play->pacer, read_clock_ns(play)));
     }
 }
 
 void pawl_play_leave(pawl_play *play) {
     if (!is_over(play->client)) {
         pawl_client_leave(play->client);
-        pawl_client_update(play->client, pawl_now_ns());
+        pawl_client_update(play->client, read_clock_ns(play));
     }
-    while (!is_over(play->client)) {
+    while (!play->options->local && !is_over(play->client)) {
         pawl_client_wait(play->client, pawl_now_ns() + WINDOW_NAP_NS);
         pawl_client_update(play->client, pawl_now_ns());
     }

@@ -3,23 +3,26 @@
 #define PAWL_PROGRAM_PLAY_H
 
 #include "client/program/journal.h"
+#include "client/program/local_match.h"
 #include "client/program/pilot.h"
 #include "client/program/stage.h"
 
-/* All times are on pawl_now_ns's clock. */
+/* All times are on pawl_now_ns's clock, or on a virtual one in a headless local session. */
 typedef struct pawl_play {
     const pawl_play_options *options;
-    pawl_game_library *library;
+    pawl_supplies supplies;
+    pawl_local_match local;
     pawl_pilot pilot;
     pawl_journal journal;
     pawl_stage stage;
     pawl_client *client;
     pawl_pacer pacer;
+    int64_t virtual_ns;
 
     bool has_joined;
     bool wants_to_quit;
     pawl_end_reason end_reason;
-    uint32_t slot;
+    char end_text[PAWL_END_TEXT_BYTES];
     int64_t join_ns;
     uint64_t join_tick;
     int64_t first_frame_ns;
@@ -28,6 +31,9 @@ typedef struct pawl_play {
 
 /* For pawl_client_def, with the play as its `user`. */
 void pawl_play_on_event(void *user, const pawl_client_event *event);
+
+/* For pawl_local_def, likewise. */
+void pawl_play_on_input(void *user, pawl_client *client, uint64_t tick, int64_t step_ns);
 
 /* Runs frames until it is time to stop. It fails only for a cause on this machine. */
 pawl_result pawl_play_run(pawl_play *play, pawl_error *error);

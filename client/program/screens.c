@@ -96,7 +96,7 @@ void pawl_screen_draw(const pawl_screen *screen, pawl_draw_list *list) {
         draw_notice(list, failure_title(screen->error), screen->error->message, FAILURE_RGB, 0);
         break;
     case PAWL_CLIENT_ENDED:
-        draw_notice(list, "The match is over", "", ACCENT_RGB, 0);
+        draw_notice(list, "The match is over", screen->end_text, ACCENT_RGB, 0);
         break;
     default:
         break;

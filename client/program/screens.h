@@ -9,6 +9,7 @@ typedef struct pawl_screen {
     pawl_client_status status;
     const char *address;
     const pawl_error *error; /* why it failed */
+    const char *end_text;    /* what the game said at the end */
     int64_t time_ns;         /* turns the wheel */
 } pawl_screen;
 

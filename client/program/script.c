@@ -1,6 +1,7 @@
 /* Reads a script, binds it to a game, and plays it. */
 #include "client/program/script.h"
 
+#include "client/program/command_text.h"
 #include "common/cli/lines.h"
 #include "common/cli/numbers.h"
 
@@ -21,15 +22,19 @@ typedef enum verb {
     VERB_PRESS,
     VERB_RELEASE,
     VERB_AXIS,
+    VERB_COMMAND,
     VERB_COUNT
 } verb;
 
-static const char *const VERBS[VERB_COUNT] = {"press", "release", "axis"};
+static const char *const VERBS[VERB_COUNT] = {"press", "release", "axis", "command"};
 
 typedef struct action {
-    int64_t time_ns;
+    int64_t time; /* nanoseconds, or a tick */
+    bool is_on_tick;
     int64_t written_value; /* in 1 / VALUE_ONE */
-    const char *name;
+    const char *name;      /* or the text of a command */
+    uint8_t *command;      /* once bound */
+    uint32_t command_bytes;
     uint32_t line;
     uint32_t verb;
     uint32_t index; /* of the button or axis, once bound */
@@ -38,10 +43,12 @@ typedef struct action {
 
 struct pawl_script {
     pawl_lines lines; /* holds the names */
-    action *actions;
+    action *actions;  /* those timed in milliseconds, then those timed by a tick */
     uint32_t count;
     uint32_t capacity;
-    uint32_t played;
+    uint32_t first_on_tick;
+    uint32_t next_timed;
+    uint32_t next_on_tick;
 };
 
 /* ---- Reading ---- */
@@ -50,7 +57,7 @@ static pawl_result read_verb(char **line, action *next, pawl_error *error) {
     const char *word = pawl_line_next_word(line);
     if (word == NULL) {
         return pawl_fail(error, PAWL_ERROR_MALFORMED,
-                         "expected press, release or axis after the time");
+                         "expected press, release, axis or command after the time");
     }
     for (uint32_t i = 0; i < VERB_COUNT; i++) {
         if (strcasecmp(word, VERBS[i]) == 0) {
@@ -58,11 +65,16 @@ static pawl_result read_verb(char **line, action *next, pawl_error *error) {
             return PAWL_OK;
         }
     }
-    return pawl_fail(error, PAWL_ERROR_MALFORMED, "expected press, release or axis, not \"%s\"",
-                     word);
+    return pawl_fail(error, PAWL_ERROR_MALFORMED,
+                     "expected press, release, axis or command, not \"%s\"", word);
 }
 
 static pawl_result read_operands(char **line, action *next, pawl_error *error) {
+    if (next->verb == VERB_COMMAND) {
+        next->name = *line;
+        return **line != '\0' ? PAWL_OK
+                              : pawl_fail(error, PAWL_ERROR_MALFORMED, "command needs its text");
+    }
     next->name = pawl_line_next_word(line);
     if (next->name == NULL) {
         return pawl_fail(error, PAWL_ERROR_MALFORMED, "%s needs the name of %s", VERBS[next->verb],
@@ -88,8 +100,13 @@ static pawl_result read_operands(char **line, action *next, pawl_error *error) {
 
 static pawl_result read_action(char *line, action *next, pawl_error *error) {
     const char *time = pawl_line_next_word(&line);
-    if (pawl_parse_decimal(time, PAWL_MILLISECOND_DECIMALS, 0, LATEST_NS, &next->time_ns, NULL) !=
-        PAWL_OK) {
+    next->is_on_tick = time[0] == '@';
+    if (next->is_on_tick && pawl_parse_i64(time + 1, 1, INT64_MAX, &next->time, NULL) != PAWL_OK) {
+        return pawl_fail(error, PAWL_ERROR_MALFORMED,
+                         "expected a tick of 1 or more, such as @120, not \"%s\"", time);
+    }
+    if (!next->is_on_tick && pawl_parse_decimal(time, PAWL_MILLISECOND_DECIMALS, 0, LATEST_NS,
+                                                &next->time, NULL) != PAWL_OK) {
         return pawl_fail(error, PAWL_ERROR_MALFORMED,
                          "expected a time in milliseconds, from 0 to a year, not \"%s\"", time);
     }
@@ -115,8 +132,11 @@ static bool append(pawl_script *script, const action *next) {
 static int compare_times(const void *first, const void *second) {
     const action *a = first;
     const action *b = second;
-    if (a->time_ns != b->time_ns) {
-        return a->time_ns < b->time_ns ? -1 : 1;
+    if (a->is_on_tick != b->is_on_tick) {
+        return a->is_on_tick ? 1 : -1;
+    }
+    if (a->time != b->time) {
+        return a->time < b->time ? -1 : 1;
     }
     return (a->line > b->line) - (a->line < b->line);
 }
@@ -131,7 +151,9 @@ static pawl_result read_actions(pawl_script *script, pawl_error *error) {
         if (!append(script, &next)) {
             return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for %s", script->lines.path);
         }
+        script->first_on_tick += !next.is_on_tick;
     }
+    script->next_on_tick = script->first_on_tick;
     if (script->count > 0) {
         qsort(script->actions, script->count, sizeof(action), compare_times);
     }
@@ -160,9 +182,26 @@ pawl_result pawl_script_load(const char *path, pawl_script **script, pawl_error 
 void pawl_script_destroy(pawl_script *script) {
     if (script != NULL) {
         pawl_lines_close(&script->lines);
+        for (uint32_t i = 0; i < script->count; i++) {
+            free(script->actions[i].command);
+        }
         free(script->actions);
         free(script);
     }
+}
+
+static pawl_result fail_at(const pawl_script *script, const action *step, const char *cause,
+                           pawl_error *error) {
+    const pawl_lines place = {.path = script->lines.path, .number = step->line};
+    return pawl_lines_fail(&place, error, "%s", cause);
+}
+
+pawl_result pawl_script_check_online(const pawl_script *script, pawl_error *error) {
+    if (script->first_on_tick == script->count) {
+        return PAWL_OK;
+    }
+    return fail_at(script, &script->actions[script->first_on_tick],
+                   "@TICK needs --local: online, the server decides an input's tick", error);
 }
 
 /* ---- Binding ---- */
@@ -211,15 +250,38 @@ static pawl_result bind_value(action *step, const pawl_axis_def *axis, pawl_erro
     return PAWL_OK;
 }
 
+static pawl_result bind_command(action *step, const pawl_game *game, pawl_error *error) {
+    uint8_t bytes[PAWL_MAX_COMMAND_BYTES];
+    uint32_t size = 0;
+    const pawl_result result = pawl_command_from_text(game, step->name, bytes, &size, error);
+    if (result != PAWL_OK) {
+        return result;
+    }
+    free(step->command);
+    step->command = malloc((size_t)size + 1);
+    if (step->command == NULL) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for the command");
+    }
+    memcpy(step->command, bytes, size);
+    step->command_bytes = size;
+    return PAWL_OK;
+}
+
+static pawl_result bind_action(action *step, const pawl_game *game, pawl_error *error) {
+    if (step->verb == VERB_COMMAND) {
+        return bind_command(step, game, error);
+    }
+    const pawl_result result = bind_name(step, game, error);
+    return result == PAWL_OK && step->verb == VERB_AXIS
+               ? bind_value(step, &game->axes[step->index], error)
+               : result;
+}
+
 pawl_result pawl_script_bind(pawl_script *script, const pawl_game *game, pawl_error *error) {
     for (uint32_t i = 0; i < script->count; i++) {
-        action *step = &script->actions[i];
         pawl_error cause;
-        if (bind_name(step, game, &cause) != PAWL_OK ||
-            (step->verb == VERB_AXIS &&
-             bind_value(step, &game->axes[step->index], &cause) != PAWL_OK)) {
-            const pawl_lines place = {.path = script->lines.path, .number = step->line};
-            return pawl_lines_fail(&place, error, "%s", cause.message);
+        if (bind_action(&script->actions[i], game, &cause) != PAWL_OK) {
+            return fail_at(script, &script->actions[i], cause.message, error);
         }
     }
     return PAWL_OK;
@@ -228,20 +290,48 @@ pawl_result pawl_script_bind(pawl_script *script, const pawl_game *game, pawl_er
 /* ---- Playing ---- */
 
 int64_t pawl_script_next_ns(const pawl_script *script) {
-    return script->played < script->count ? script->actions[script->played].time_ns : INT64_MAX;
+    return script->next_timed < script->first_on_tick ? script->actions[script->next_timed].time
+                                                      : INT64_MAX;
+}
+
+/* False if it must be tried again. */
+static bool act(const action *step, pawl_controls controls) {
+    if (step->verb == VERB_COMMAND) {
+        const pawl_bytes command = {step->command, step->command_bytes};
+        return controls.send_command(controls.user, command) == PAWL_OK;
+    }
+    if (step->verb == VERB_AXIS) {
+        controls.set_axis(controls.user, step->index, step->value);
+    } else {
+        controls.set_button(controls.user, step->index, step->verb == VERB_PRESS);
+    }
+    return true;
 }
 
 void pawl_script_play(pawl_script *script, int64_t time_ns, pawl_controls controls) {
-    while (script->played < script->count && pawl_script_next_ns(script) <= time_ns) {
-        const action *step = &script->actions[script->played++];
-        if (step->verb == VERB_AXIS) {
-            controls.set_axis(controls.user, step->index, step->value);
-        } else {
-            controls.set_button(controls.user, step->index, step->verb == VERB_PRESS);
-        }
+    while (script->next_timed < script->first_on_tick && pawl_script_next_ns(script) <= time_ns &&
+           act(&script->actions[script->next_timed], controls)) {
+        script->next_timed++;
+    }
+}
+
+static bool is_due_on(const pawl_script *script, uint64_t tick) {
+    return script->next_on_tick < script->count &&
+           (uint64_t)script->actions[script->next_on_tick].time <= tick;
+}
+
+void pawl_script_play_tick(pawl_script *script, uint64_t tick, pawl_controls controls) {
+    while (is_due_on(script, tick) && act(&script->actions[script->next_on_tick], controls)) {
+        script->next_on_tick++;
+    }
+}
+
+void pawl_script_skip_through(pawl_script *script, uint64_t tick) {
+    while (is_due_on(script, tick)) {
+        script->next_on_tick++;
     }
 }
 
 uint32_t pawl_script_actions_left(const pawl_script *script) {
-    return script->count - script->played;
+    return script->first_on_tick - script->next_timed + script->count - script->next_on_tick;
 }

@@ -10,14 +10,23 @@ typedef struct pawl_script pawl_script;
 pawl_result pawl_script_load(const char *path, pawl_script **script, pawl_error *error);
 void pawl_script_destroy(pawl_script *script);
 
-/* Looks up the buttons and axes. It must succeed before the script is played. */
+/* Fails if a line is timed by a tick, which only a local session can hit. */
+pawl_result pawl_script_check_online(const pawl_script *script, pawl_error *error);
+
+/* Looks up the buttons and axes, and parses the commands. It must succeed before playing. */
 pawl_result pawl_script_bind(pawl_script *script, const pawl_game *game, pawl_error *error);
 
-/* When the next action is due; INT64_MAX if none is left. */
+/* When the next action that is timed in milliseconds is due; INT64_MAX if none is left. */
 int64_t pawl_script_next_ns(const pawl_script *script);
 
-/* Does all that is due by `time_ns`, in order. */
+/* Does all that is due by `time_ns`, in order. A command that cannot be queued yet stays next. */
 void pawl_script_play(pawl_script *script, int64_t time_ns, pawl_controls controls);
+
+/* The same for the lines that are timed by a tick. */
+void pawl_script_play_tick(pawl_script *script, uint64_t tick, pawl_controls controls);
+
+/* Passes over the lines for this tick and earlier ones. */
+void pawl_script_skip_through(pawl_script *script, uint64_t tick);
 
 uint32_t pawl_script_actions_left(const pawl_script *script);
 

@@ -77,11 +77,25 @@ static void draw_poses(const pawl_game *game, const pawl_view *view, pawl_draw_l
                    (unsigned long long)pawl_state_tick(view->current));
 }
 
-static void draw_game(pawl_stage *stage, const pawl_game *game, const pawl_view *view) {
-    if (game->draw != NULL && stage->draw_memory == NULL) {
+static bool has_draw_memory(pawl_stage *stage, const pawl_game *game) {
+    if (stage->draw_memory == NULL) {
         stage->draw_memory = calloc(1, (size_t)game->draw_memory_bytes + 1);
     }
-    if (game->draw != NULL && stage->draw_memory != NULL) {
+    return stage->draw_memory != NULL;
+}
+
+void pawl_stage_point(pawl_stage *stage, const pawl_client *client, pawl_controls controls) {
+    const pawl_view *view = pawl_client_view(client);
+    const pawl_game *game = pawl_client_game(client);
+    pawl_pointer pointer;
+    if (stage->window != NULL && pawl_window_take_pointer(stage->window, stage->list, &pointer) &&
+        view != NULL && game->point != NULL && has_draw_memory(stage, game)) {
+        game->point(view, stage->draw_memory, &pointer, controls);
+    }
+}
+
+static void draw_game(pawl_stage *stage, const pawl_game *game, const pawl_view *view) {
+    if (game->draw != NULL && has_draw_memory(stage, game)) {
         game->draw(view, stage->draw_memory, stage->list);
     } else {
         draw_poses(game, view, stage->list);
@@ -89,13 +103,13 @@ static void draw_game(pawl_stage *stage, const pawl_game *game, const pawl_view 
 }
 
 void pawl_stage_compose(pawl_stage *stage, const pawl_client *client, pawl_client_status status,
-                        int64_t time_ns) {
+                        const char *end_text, int64_t time_ns) {
     if (stage->list == NULL) {
         return;
     }
     const pawl_view *view = pawl_client_view(client);
     const pawl_screen screen = {status, stage->options->client.address, pawl_client_error(client),
-                                time_ns};
+                                end_text, time_ns};
     pawl_draw_list_clear(stage->list, stage->window != NULL
                                           ? pawl_window_screen_size(stage->window)
                                           : pawl_point_at(PAWL_SCREEN_WIDTH, PAWL_SCREEN_HEIGHT));

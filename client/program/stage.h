@@ -17,9 +17,12 @@ typedef struct pawl_stage {
 pawl_result pawl_stage_open(pawl_stage *stage, const pawl_play_options *options, pawl_error *error);
 void pawl_stage_close(pawl_stage *stage);
 
+/* Hands the mouse to the game's `point`. Call it once a frame, before composing. */
+void pawl_stage_point(pawl_stage *stage, const pawl_client *client, pawl_controls controls);
+
 /* Fills the list with the game, and with a notice that fits `status`. */
 void pawl_stage_compose(pawl_stage *stage, const pawl_client *client, pawl_client_status status,
-                        int64_t time_ns);
+                        const char *end_text, int64_t time_ns);
 
 /* Does nothing without --screenshot. */
 pawl_result pawl_stage_save_screenshot(pawl_stage *stage, pawl_error *error);

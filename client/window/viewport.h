@@ -20,4 +20,9 @@ static inline pawl_point pawl_map_point(pawl_mapping mapping, pawl_point point) 
                         mapping.origin_pixels.y - point.y * mapping.pixels_per_unit};
 }
 
+static inline pawl_point pawl_unmap_point(pawl_mapping mapping, pawl_point pixels) {
+    return (pawl_point){(pixels.x - mapping.origin_pixels.x) / mapping.pixels_per_unit,
+                        (mapping.origin_pixels.y - pixels.y) / mapping.pixels_per_unit};
+}
+
 #endif

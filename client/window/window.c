@@ -20,7 +20,9 @@ struct pawl_window {
     pawl_picture *picture; /* what the processor paints into */
     pawl_point size_pixels;
     pawl_point pointer; /* as fractions of the window */
-    bool has_pointer;
+    pawl_pointer mouse; /* its buttons and wheel */
+    bool has_seen_pointer;
+    bool has_pointer; /* since the focus was last lost */
     bool has_video;
     bool closed;
 };
@@ -108,6 +110,32 @@ static void move_pointer(pawl_window *window, int32_t x, int32_t y) {
     SDL_GetWindowSize(window->system, &width, &height);
     window->pointer = pawl_point_at((float)x / (float)width, (float)y / (float)height);
     window->has_pointer = true;
+    window->has_seen_pointer = true;
+}
+
+static uint32_t pointer_button(uint8_t button) {
+    switch (button) {
+    case SDL_BUTTON_LEFT:
+        return PAWL_POINTER_LEFT;
+    case SDL_BUTTON_RIGHT:
+        return PAWL_POINTER_RIGHT;
+    case SDL_BUTTON_MIDDLE:
+        return PAWL_POINTER_MIDDLE;
+    default:
+        return 0;
+    }
+}
+
+static void set_buttons(pawl_pointer *mouse, uint32_t buttons, bool down) {
+    const uint32_t held = down ? mouse->held | buttons : mouse->held & ~buttons;
+    mouse->pressed |= held & ~mouse->held;
+    mouse->released |= mouse->held & ~held;
+    mouse->held = held;
+}
+
+static pawl_point pointer_pixels(const pawl_window *window) {
+    return pawl_point_at(window->pointer.x * window->size_pixels.x,
+                         window->pointer.y * window->size_pixels.y);
 }
 
 static void press_key(pawl_window *window, const SDL_KeyboardEvent *key) {
@@ -127,6 +155,7 @@ static void handle_event(pawl_window *window, const SDL_Event *event, pawl_bindi
     case SDL_WINDOWEVENT:
         if (event->window.event == SDL_WINDOWEVENT_FOCUS_LOST) {
             pawl_bindings_release_all(bindings);
+            set_buttons(&window->mouse, window->mouse.held, false);
             window->has_pointer = false;
         }
         break;
@@ -140,6 +169,8 @@ static void handle_event(pawl_window *window, const SDL_Event *event, pawl_bindi
     case SDL_MOUSEBUTTONDOWN:
     case SDL_MOUSEBUTTONUP:
         move_pointer(window, event->button.x, event->button.y);
+        set_buttons(&window->mouse, pointer_button(event->button.button),
+                    event->type == SDL_MOUSEBUTTONDOWN);
         pawl_bindings_set_key(bindings, PAWL_FIRST_MOUSE_KEY + event->button.button,
                               event->type == SDL_MOUSEBUTTONDOWN);
         break;
@@ -149,6 +180,7 @@ static void handle_event(pawl_window *window, const SDL_Event *event, pawl_bindi
         pawl_bindings_move(bindings, PAWL_MOTION_MOUSE_Y, -event->motion.yrel);
         break;
     case SDL_MOUSEWHEEL:
+        window->mouse.wheel += (float)event->wheel.y;
         pawl_bindings_move(bindings, PAWL_MOTION_WHEEL, event->wheel.y);
         break;
     default:
@@ -163,11 +195,20 @@ bool pawl_window_poll(pawl_window *window, pawl_bindings *bindings, const pawl_d
     }
     /* Also when the mouse is still, since the player moves under it. */
     if (window->has_pointer) {
-        const pawl_point size = window->size_pixels;
-        pawl_bindings_point(bindings, shown, size,
-                            pawl_point_at(window->pointer.x * size.x, window->pointer.y * size.y));
+        pawl_bindings_point(bindings, shown, window->size_pixels, pointer_pixels(window));
     }
     return !window->closed;
+}
+
+bool pawl_window_take_pointer(pawl_window *window, const pawl_draw_list *shown,
+                              pawl_pointer *pointer) {
+    const pawl_mapping world = pawl_viewport_mapping(shown, PAWL_SPACE_WORLD, window->size_pixels);
+    const pawl_point place = pawl_unmap_point(world, pointer_pixels(window));
+    *pointer = window->mouse;
+    pointer->x = place.x;
+    pointer->y = place.y;
+    window->mouse = (pawl_pointer){.held = pointer->held};
+    return window->has_seen_pointer;
 }
 
 /* ---- Output ---- */

@@ -5,6 +5,8 @@
 #include "client/window/bindings.h"
 #include "client/window/font.h"
 
+#include <pawl/view.h>
+
 typedef struct pawl_window pawl_window;
 
 typedef struct pawl_window_def {
@@ -22,6 +24,11 @@ void pawl_window_destroy(pawl_window *window);
 /* Passes keys and mouse to the bindings. `shown` is the frame that the player is aiming in. Returns
  * false if the player has asked to quit. */
 bool pawl_window_poll(pawl_window *window, pawl_bindings *bindings, const pawl_draw_list *shown);
+
+/* The mouse in the world of `shown`, with its edges since the last call. False until the mouse has
+ * been in the window. */
+bool pawl_window_take_pointer(pawl_window *window, const pawl_draw_list *shown,
+                              pawl_pointer *pointer);
 
 /* In screen units, for pawl_draw_list_clear. */
 pawl_point pawl_window_screen_size(pawl_window *window);

@@ -2,19 +2,29 @@
 #include "common/cli/game_library.h"
 
 #include "common/cli/numbers.h"
+#include "common/sim/hash.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uv.h>
 
 enum {
-    MAX_PATH_BYTES = 4096 /* Linux's own limit */
+    MAX_PATH_BYTES = 4096,  /* Linux's own limit */
+    HASH_BLOCK_BYTES = 4096 /* changing it changes the build ids that come from files */
 };
+
+/* A copy of a table that came without a build id. */
+typedef struct stamped_game {
+    pawl_game table;
+    char build_id[PAWL_NAME_BYTES];
+} stamped_game;
 
 struct pawl_game_library {
     const pawl_game *games[PAWL_MAX_LIBRARY_GAMES + 1];
     uv_lib_t objects[PAWL_MAX_LIBRARY_GAMES];
+    stamped_game stamped[PAWL_MAX_LIBRARY_GAMES]; /* by object */
     uint32_t game_count;
     uint32_t object_count;
 };
@@ -87,6 +97,31 @@ static const pawl_game *open_game(const char *path, uv_lib_t *object, pawl_error
     return pawl_game_check(game, error) == PAWL_OK ? game : NULL;
 }
 
+/* Gives the game its file's hash as a build id. NULL on failure. */
+static const pawl_game *stamp(const pawl_game *game, const char *path, stamped_game *copy,
+                              pawl_error *error) {
+    FILE *file = fopen(path, "rb");
+    if (file == NULL) {
+        pawl_fail(error, PAWL_ERROR_SYSTEM, "%s", strerror(errno));
+        return NULL;
+    }
+    uint64_t hash = 0;
+    uint8_t block[HASH_BLOCK_BYTES];
+    for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0;) {
+        hash = XXH3_64bits_withSeed(block, size, hash);
+    }
+    const bool has_failed = ferror(file) != 0;
+    if (fclose(file) != 0 || has_failed) {
+        pawl_fail(error, PAWL_ERROR_SYSTEM, "it cannot be read to its end");
+        return NULL;
+    }
+    snprintf(copy->build_id, sizeof copy->build_id, "file-%016" PRIx64, hash);
+    copy->table = *game;
+    copy->table.struct_size = sizeof copy->table;
+    copy->table.build_id = copy->build_id;
+    return &copy->table;
+}
+
 pawl_result pawl_game_library_load(pawl_game_library *library, const char *path,
                                    const pawl_game **game, pawl_error *error) {
     if (library->object_count == PAWL_MAX_LIBRARY_GAMES) {
@@ -98,6 +133,9 @@ pawl_result pawl_game_library_load(pawl_game_library *library, const char *path,
     uv_lib_t *object = &library->objects[library->object_count];
     pawl_error cause = {0};
     const pawl_game *loaded = open_game(local_path, object, &cause);
+    if (loaded != NULL && loaded->build_id == NULL) {
+        loaded = stamp(loaded, local_path, &library->stamped[library->object_count], &cause);
+    }
     if (loaded == NULL || add_game(library, loaded, &cause) != PAWL_OK) {
         uv_dlclose(object);
         return pawl_fail(error, cause.result, "cannot load the game %s: %s", path, cause.message);
@@ -166,6 +204,11 @@ pawl_result pawl_game_library_find(const pawl_game_library *library, const char 
     }
     *game = best;
     return best != NULL ? PAWL_OK : fail_unknown(library, name, version, error);
+}
+
+bool pawl_game_choice_allows(const char *choice, const pawl_game *chosen, const pawl_game *game) {
+    return choice == NULL || game == chosen ||
+           (!has_library_ending(choice) && strcmp(choice, game->name) == 0);
 }
 
 pawl_result pawl_game_library_select(pawl_game_library *library, const char *choice,

@@ -1,6 +1,7 @@
 /* The games that a program knows: those built in, and those from shared objects.
  *
- * A loaded game takes the place of a known one with the same name and version. */
+ * A loaded game takes the place of a known one with the same name and version. One without a
+ * build id gets the hash of its file. */
 #ifndef PAWL_CLI_GAME_LIBRARY_H
 #define PAWL_CLI_GAME_LIBRARY_H
 
@@ -35,6 +36,10 @@ pawl_result pawl_game_library_find(const pawl_game_library *library, const char 
 /* Finds NAME or NAME@VERSION, or loads a path: anything with a slash or a library's ending. */
 pawl_result pawl_game_library_select(pawl_game_library *library, const char *choice,
                                      const pawl_game **game, pawl_error *error);
+
+/* Whether `game` will do for one who made this choice, which selected `chosen`. A bare name allows
+ * all of its versions, and NULL allows every game. */
+bool pawl_game_choice_allows(const char *choice, const pawl_game *chosen, const pawl_game *game);
 
 /* The newest version of the first game. */
 pawl_result pawl_game_library_default(const pawl_game_library *library, const pawl_game **game,

@@ -12,8 +12,8 @@ static pawl_result check_numbers(const pawl_match_options *match, const pawl_mat
                          saved->seed);
     }
     if (match->slot_count != 0 && match->slot_count != saved->slot_count) {
-        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "--players differs from its %u slots",
-                         saved->slot_count);
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "it has %u slots, not the %u asked for",
+                         saved->slot_count, match->slot_count);
     }
     if (rate.numerator != 0 && (uint64_t)rate.numerator * saved->tick_rate.denominator !=
                                    (uint64_t)saved->tick_rate.numerator * rate.denominator) {

@@ -157,6 +157,10 @@ class Programs:
         """A shared object of the game that tests/proto/replay builds."""
         return self.bin_dir.parent / "tests" / "replay" / f"replay_{name}.so"
 
+    def orders_game(self):
+        """The options for tests/common/cli/objects/orders.c."""
+        return ["--game", self.bin_dir.parent / "tests/common/cli/objects/orders.so"]
+
     def silent_address(self):
         """A loopback port that the test holds, and on which nothing answers."""
         holder = self._cleanup.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))

@@ -20,6 +20,8 @@ def assert_presses_add_up(summary):
         (["--simulate", "some"], ["--simulate", "all, one or none"]),
         (["--link", "lag=5"], ["--link", "lag"]),
         (["--room", "x" * 30, "--rooms", "10"], ["--room", "31 bytes"]),
+        (["--set", "colour=3"], ["--set", "colour"]),
+        (["--content", "missing.level"], ["missing.level"]),
         (["--game", "chess"], ["chess"]),
         (["--bots", "3"], ["--bots", "unknown option"]),
     ],

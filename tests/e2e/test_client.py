@@ -89,6 +89,15 @@ def test_a_signal_leaves_cleanly(pawl, tmp_path, number):
         (["--frame-ms", "15,x"], ["--frame-ms", "x"]),
         (["--size", "big"], ["--size", "big"]),
         (["--bot", "--spectate"], ["--bot", "--spectate"]),
+        (["--players", "5"], ["--players", "4"]),
+        (["--players", "1", "--name", "a", "--name", "b"], ["--name", "2 times"]),
+        (["--bot", "--script", "one.txt"], ["--bot", "--script"]),
+        (["--data", "x" * 257], ["257", "256"]),
+        (["--set", "colour=3"], ["--set", "colour"]),
+        (["--content", "missing.level"], ["missing.level"]),
+        (["--seed", "3"], ["--seed", "--local"]),
+        (["--local"], ["--local", "127.0.0.1"]),
+        (["--timestep", "substep"], ["substep", "--local", "frame times"]),
         (["--game", "chess"], ["chess", "arena"]),
         (["--script", "missing.txt"], ["missing.txt"]),
         (["--hashes", "no/folder"], ["no/folder"]),
@@ -100,7 +109,9 @@ def test_a_wrong_option_is_named(pawl, arguments, words):
     pawl.client(pawl.silent_address(), *arguments).fails(2, *words)
 
 
-@pytest.mark.parametrize("line, cause", [("5 push fire", "push"), ("5 press jump", "jump")])
+@pytest.mark.parametrize(
+    "line, cause", [("5 push fire", "push"), ("5 press jump", "jump"), ("@5 press fire", "--local")]
+)
 def test_a_malformed_script_fails_before_connecting(pawl, tmp_path, line, cause):
     (tmp_path / "bad.txt").write_text(f"# fine\n0 press fire\n{line}\n")
     pawl.client(pawl.silent_address(), "--script", "bad.txt").fails(2, "bad.txt:3", cause)

@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from programs import PATIENCE_SECONDS, drawn_x, wait_until
+from programs import PATIENCE_SECONDS, drawn_x, read_trace, wait_until
 
 
 @pytest.fixture
@@ -58,3 +58,20 @@ def test_keys_and_mouse_play(display, pawl, tmp_path, renderer):
     assert sorted(name for one in inputs for name in one["pressed"]) == ["dash", "fire", "fire"]
     assert any(one["axes"]["move_x"] == 32767 for one in inputs)
     assert inputs[-1]["axes"]["aim"] > 0, "the pointer was above the player"
+
+
+def test_a_click_reaches_the_game_in_world_coordinates(display, pawl, tmp_path):
+    env = {"DISPLAY": display, "SDL_VIDEODRIVER": "x11", "ASAN_OPTIONS": "detect_leaks=0"}
+    options = ["--local", "--json", "--size", "480x270", "--record", "a.pawl", "--trace", "trace"]
+    client = pawl.start("pawl-client", *pawl.orders_game(), *options, env=env)
+    wait_until(lambda: read_trace(tmp_path / "trace"))
+    window = xdotool(display, "search", "--sync", "--onlyvisible", "--name", "^Pawl$")
+    xdotool(display, "windowfocus", "--sync", window)
+    xdotool(display, "mousemove", "--window", window, 340, 35)
+    # SDL drops a click that comes right after the focus.
+    wait_until(lambda: xdotool(display, "click", 3) or client.find("command"))
+    client.stop()
+    ticks = pawl.recorded_ticks("a.pawl")
+    sent = {bytes.fromhex(one["data"]) for tick in ticks for one in tick["commands"]}
+    # Ten pixels are a unit, and the middle of the window is at (1000, 500).
+    assert sent == {b"2 1010 510"}

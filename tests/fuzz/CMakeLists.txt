@@ -40,6 +40,8 @@ endforeach()
 
 # These parsers belong to a program, and so to no library.
 target_sources(fuzz_harness PRIVATE
+  ${PROJECT_SOURCE_DIR}/client/program/command_text.c
+  ${PROJECT_SOURCE_DIR}/client/program/option_checks.c
   ${PROJECT_SOURCE_DIR}/client/program/options.c
   ${PROJECT_SOURCE_DIR}/client/program/pacer.c
   ${PROJECT_SOURCE_DIR}/client/program/script.c)

@@ -80,6 +80,12 @@ Test(script, a_mistake_names_its_file_line_and_cause) {
         {"5 press fire twice", "\"twice\""},
         {"5 press jump", "no button \"jump\"; it has fire, dash"},
         {"5 axis fire 1", "no axis \"fire\""},
+        {"@0 press fire", "a tick of 1 or more"},
+        {"@1.5 press fire", "\"@1.5\""},
+        {"5 command", "needs its text"},
+        {"5 command hex:", "pairs of hex digits"},
+        {"5 command hex:0a1", "not \"1\""},
+        {"5 command hex:0g", "not \"0g\""},
         {"5 axis move_x", "needs a value"},
         {"5 axis move_x nan", "\"nan\""},
         {"5 axis move_x 1.01", "from -1 to 1"},
@@ -95,4 +101,74 @@ Test(script, a_mistake_names_its_file_line_and_cause) {
         cr_expect(strstr(message, place) == message && strstr(message, cases[i][1]), "%s", message);
         pawl_script_destroy(file.script);
     }
+}
+
+Test(script, a_command_is_its_text_or_hex_bytes) {
+    expect_played("1 command  A b # why\n2 COMMAND Hex:00 fF1a", "[412062] [00ff1a] ");
+}
+
+static pawl_result parse_halt(const char *text, uint8_t *bytes, uint32_t *size, pawl_error *error) {
+    bytes[0] = 7;
+    *size = 1;
+    return strcmp(text, "halt") == 0 ? PAWL_OK : pawl_fail(error, PAWL_ERROR_ARGUMENT, "only halt");
+}
+
+Test(script, a_game_may_parse_its_commands) {
+    const pawl_game game = {.name = "orders", .parse_command = parse_halt};
+    loaded file;
+    heard log;
+    cr_assert_eq(load(&file, "1 command halt\n2 command hex:09"), PAWL_OK);
+    cr_assert_eq(pawl_script_bind(file.script, &game, NULL), PAWL_OK);
+    pawl_script_play(file.script, INT64_MAX, heard_controls(&log));
+    cr_expect_str_eq(log.text, "[07] [09] ");
+    pawl_script_destroy(file.script);
+
+    cr_assert_eq(load(&file, "1 command halt\n2 command run"), PAWL_OK);
+    cr_assert_eq(pawl_script_bind(file.script, &game, &file.error), PAWL_ERROR_MALFORMED);
+    cr_expect(strstr(file.error.message, ":2: only halt"), "%s", file.error.message);
+    pawl_script_destroy(file.script);
+}
+
+Test(script, a_command_may_reach_the_limit_but_not_pass_it) {
+    for (int variant = 0; variant < 4; variant++) {
+        const bool is_hex = variant >= 2;
+        const int size = PAWL_MAX_COMMAND_BYTES + variant % 2;
+        char text[3 * PAWL_MAX_COMMAND_BYTES];
+        loaded file;
+        (void)snprintf(text, sizeof text, "1 command %s%0*d", is_hex ? "hex:" : "",
+                       is_hex ? 2 * size : size, 0);
+        const bool is_taken = load(&file, text) == PAWL_OK;
+        cr_expect_eq(is_taken, size == PAWL_MAX_COMMAND_BYTES);
+        cr_expect(is_taken || strstr(file.error.message, "limit of 1024"));
+        pawl_script_destroy(file.script);
+    }
+}
+
+Test(script, a_full_queue_delays_the_rest_and_loses_nothing) {
+    loaded file;
+    heard log;
+    const pawl_controls controls = heard_controls(&log);
+    cr_assert_eq(load(&file, "1 press fire\n2 command a\n3 release fire"), PAWL_OK);
+    log.is_full = true;
+    pawl_script_play(file.script, INT64_MAX, controls);
+    cr_expect_eq(pawl_script_actions_left(file.script), 2);
+    log.is_full = false;
+    pawl_script_play(file.script, INT64_MAX, controls);
+    cr_expect_str_eq(log.text, "+0 [61] -0 ");
+    pawl_script_destroy(file.script);
+}
+
+Test(script, lines_with_a_tick_go_by_ticks_alone) {
+    loaded file;
+    heard log;
+    const pawl_controls controls = heard_controls(&log);
+    cr_assert_eq(load(&file, "@9 release dash\n@8 press dash\n@2 command a\n5 press fire"),
+                 PAWL_OK);
+    pawl_script_skip_through(file.script, 2);
+    pawl_script_play_tick(file.script, 7, controls);
+    pawl_script_play(file.script, INT64_MAX, controls);
+    pawl_script_play_tick(file.script, 8, controls);
+    cr_expect_str_eq(log.text, "+0 +1 ");
+    cr_expect_eq(pawl_script_actions_left(file.script), 1);
+    pawl_script_destroy(file.script);
 }

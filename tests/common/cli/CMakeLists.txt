@@ -5,15 +5,16 @@ endif()
 pawl_add_game(tally TABLE tally_game SOURCES ${PROJECT_SOURCE_DIR}/tests/support/tally_game.c)
 pawl_configure_target(tally_game)
 
-# Shared objects that are no usable games, kept out of the folder of those that are.
-foreach(name no_table future)
-  pawl_add_game(${name} SOURCES objects/${name}.c)
+# Odd shared objects, kept out of the folder of the usable games.
+set(orders_sources ${PROJECT_SOURCE_DIR}/tests/support/tally_game.c)
+foreach(name no_table future unstamped orders)
+  pawl_add_game(${name} SOURCES objects/${name}.c ${${name}_sources})
   pawl_configure_target(${name}_game)
   set_target_properties(${name}_game PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/objects)
 endforeach()
 
 pawl_add_tests(cli FOLDERS unit LIBRARIES Pawl::cli test_support)
-add_dependencies(test_cli built_in_game_objects tally_game no_table_game future_game)
+add_dependencies(test_cli built_in_game_objects tally_game no_table_game future_game unstamped_game)
 target_compile_definitions(test_cli PRIVATE
   GAME_DIR="$<TARGET_FILE_DIR:tally_game>" BROKEN_GAME_DIR="$<TARGET_FILE_DIR:future_game>")

@@ -48,7 +48,13 @@ static void check_axis(void *user, uint32_t axis, int32_t value) {
     FUZZ_REQUIRE(axis < fuzz_game(0)->axis_count);
 }
 
-static const pawl_controls checked_controls = {.set_button = check_button, .set_axis = check_axis};
+static pawl_result check_command(void *user, pawl_bytes command) {
+    (void)user;
+    FUZZ_REQUIRE(command.size <= PAWL_MAX_COMMAND_BYTES);
+    return PAWL_OK;
+}
+
+static const pawl_controls checked_controls = {NULL, check_button, check_axis, check_command};
 
 static void read_script(pawl_bytes text) {
     const int file = memfd_create("script", 0);
@@ -60,6 +66,7 @@ static void read_script(pawl_bytes text) {
     if (fuzz_accepts(pawl_script_load(path, &script, &error), &error) &&
         fuzz_accepts(pawl_script_bind(script, fuzz_game(0), &error), &error)) {
         pawl_script_play(script, INT64_MAX, checked_controls);
+        pawl_script_play_tick(script, UINT64_MAX, checked_controls);
         FUZZ_REQUIRE(pawl_script_actions_left(script) == 0);
     }
     pawl_script_destroy(script);
@@ -186,6 +193,8 @@ static void add_text(fuzz_seeds *seeds, size_t parser, const char *text) {
 void fuzz_write_seeds(fuzz_seeds *seeds) {
     add_text(seeds, SCRIPT, "\xEF\xBB\xBF# taps\r\n100 press fire\r\n102.5\tRELEASE fire # up");
     add_text(seeds, SCRIPT, "0 axis move_x -1.0\n5 axis aim 0.5\n9 axis wheel 300\n");
+    add_text(seeds, SCRIPT, "@120 press fire\n5 command add 3\n@7 command hex:00 ff1A\n");
+    add_text(seeds, CLIENT_OPTIONS, "--local\n--players=2\n--data\nred\n--timestep=substep");
     add_text(seeds, CLIENT_OPTIONS, "--link\nrtt=150,jitter=30,loss=10,dup=1\n--delay=auto");
     add_text(seeds, CLIENT_OPTIONS, "--size\n640x480\n--frame-ms\n16,33.3\n--fault\nflip@300");
     add_text(seeds, CLIENT_OPTIONS, "--headless\n--fps=59.94\n--name\nAda\n--seconds\n1.5");

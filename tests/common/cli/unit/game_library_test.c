@@ -7,6 +7,7 @@
 #include <pawl/sim.h>
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -135,4 +136,51 @@ Test(game_library, what_cannot_be_loaded_is_named_with_the_cause) {
     }
     cr_expect_null(pawl_game_library_all(library)[0]);
     pawl_game_library_destroy(library);
+}
+
+Test(game_library, a_built_in_game_and_its_shared_object_have_one_build_id) {
+    pawl_game_library *library = empty_library();
+    for (const pawl_game *const *game = pawl_built_in_games; *game != NULL; game++) {
+        char path[4096];
+        snprintf(path, sizeof path, GAME_DIR "/%s.so", (*game)->name);
+        cr_assert_not_null((*game)->build_id);
+        cr_expect_str_eq(select_game(library, path)->build_id, (*game)->build_id);
+    }
+    cr_expect_str_neq(pawl_built_in_games[0]->build_id, pawl_built_in_games[1]->build_id);
+    pawl_game_library_destroy(library);
+}
+
+/* Loads a copy of the object without a build id, with `tail` added to the file. */
+static const char *id_of_copy(pawl_game_library *library, const char *tail) {
+    char path[] = "/tmp/pawl-game-XXXXXX";
+    FILE *copy = fdopen(mkstemp(path), "wb");
+    FILE *original = fopen(BROKEN_GAME_DIR "/unstamped.so", "rb");
+    cr_assert(copy != NULL && original != NULL);
+    for (int byte; (byte = fgetc(original)) != EOF;) {
+        fputc(byte, copy);
+    }
+    fputs(tail, copy);
+    fclose(original);
+    fclose(copy);
+    const char *id = select_game(library, path)->build_id;
+    unlink(path);
+    return id;
+}
+
+Test(game_library, a_game_without_a_build_id_gets_the_hash_of_its_file) {
+    pawl_game_library *library = empty_library();
+    const char *id = id_of_copy(library, "");
+    cr_expect_str_eq(id_of_copy(library, ""), id);
+    cr_expect_str_neq(id_of_copy(library, "x"), id);
+    pawl_game_library_destroy(library);
+}
+
+Test(game_library, only_a_bare_name_allows_other_versions) {
+    const pawl_game old = {.name = "toy", .version = 1};
+    const pawl_game new = {.name = "toy", .version = 2};
+    cr_expect(pawl_game_choice_allows("toy", &new, &old));
+    cr_expect_not(pawl_game_choice_allows("toy@2", &new, &old));
+    cr_expect_not(pawl_game_choice_allows("toy.so", &new, &old));
+    cr_expect(pawl_game_choice_allows("toy.so", &new, &new));
+    cr_expect_not(pawl_game_choice_allows("toy", &new, &tally_game));
 }

@@ -1,0 +1,21 @@
+/* The match of --local: a new one from the options, or a save. */
+#ifndef PAWL_PROGRAM_LOCAL_MATCH_H
+#define PAWL_PROGRAM_LOCAL_MATCH_H
+
+#include "client/options/supplies.h"
+#include "client/program/options.h"
+
+#include <pawl/local.h>
+
+typedef struct pawl_local_match {
+    pawl_local_def def; /* points into this struct */
+    pawl_match_header header;
+    pawl_save *save;
+} pawl_local_match;
+
+/* Also narrows the supplies' games to that of the match. Close it even if this fails. */
+pawl_result pawl_local_match_open(pawl_local_match *match, const pawl_play_options *options,
+                                  pawl_supplies *supplies, pawl_error *error);
+void pawl_local_match_close(pawl_local_match *match);
+
+#endif
