@@ -87,6 +87,18 @@ Test(local_match, each_command_is_confirmed_or_rejected_and_the_excess_waits) {
     sofa_close(&sofa);
 }
 
+static void expect_recorded_score(const char *path, int64_t score) {
+    pawl_replay_reader *reader = NULL;
+    const pawl_replay_entry *entry = NULL;
+    cr_assert_eq(pawl_replay_open(path, &reader, NULL), PAWL_OK);
+    do {
+        cr_assert_eq(pawl_replay_next(reader, &entry, NULL), PAWL_OK);
+    } while (entry->kind < PAWL_REPLAY_END);
+    cr_assert(entry->reason == PAWL_END_FINISHED && entry->result_count == 1);
+    cr_assert_eq(entry->results[0].score, score);
+    pawl_replay_close(reader);
+}
+
 Test(local_match, a_finish_ends_the_session_on_its_tick_with_the_results) {
     test_sofa sofa;
     sofa_init(&sofa);
@@ -107,6 +119,7 @@ Test(local_match, a_finish_ends_the_session_on_its_tick_with_the_results) {
     cr_assert_eq(sofa.counts[PAWL_CLIENT_MATCH_END], 1);
     cr_assert_eq(pawl_state_tick(pawl_client_view(sofa.client)->previous), 2);
     cr_assert_eq(sofa_verify(&sofa).hash, sofa.end.hash);
+    expect_recorded_score(sofa.path, 10);
     sofa_close(&sofa);
 }
 
@@ -192,4 +205,23 @@ Test(local_match, a_bad_definition_names_its_fault_and_leaves_no_file) {
     sofa.def.address = "127.0.0.1:7777";
     sofa_expect_refusal(&sofa, PAWL_ERROR_ARGUMENT, "no server");
     cr_assert_neq(remove(sofa.path), 0);
+}
+
+static void lose_datagram(void *user, pawl_bytes datagram) {
+    (void)user;
+    (void)datagram;
+}
+
+Test(local_match, an_online_client_refuses_the_local_calls) {
+    test_sofa sofa;
+    sofa_init(&sofa);
+    sofa.def.local = NULL;
+    sofa.def.send = lose_datagram;
+    sofa_create(&sofa);
+    cr_assert_eq(pawl_local_set_speed(sofa.client, 1, NULL), PAWL_ERROR_ARGUMENT);
+    cr_assert_eq(pawl_local_set_paused(sofa.client, true, NULL), PAWL_ERROR_ARGUMENT);
+    cr_assert_eq(pawl_local_step(sofa.client, NULL), PAWL_ERROR_ARGUMENT);
+    cr_assert_eq(pawl_local_send_command(sofa.client, (pawl_bytes){0}, NULL), PAWL_ERROR_ARGUMENT);
+    cr_assert_null(pawl_local_get_info(sofa.client));
+    sofa_close(&sofa);
 }
