@@ -3,9 +3,11 @@
 
 #include "common/games/arena/arena.h"
 #include "common/games/pile/pile.h"
+#include "common/games/swarm/swarm.h"
 
 const pawl_game *const pawl_built_in_games[] = {
     &pawl_arena_game,
     &pawl_pile_game,
+    &pawl_swarm_game,
     NULL,
 };

@@ -62,13 +62,34 @@ static void change_input(party *match, pawl_latch *latch) {
     }
 }
 
+/* Sends a part of an army somewhere, if the game takes such a command. */
+static bool make_command(party *match, uint32_t slot, uint8_t *bytes, pawl_command *command) {
+    if (match->game->parse_command == NULL || !one_in(match, TICKS_PER_INPUT_CHANGE)) {
+        return false;
+    }
+    const char *verb = one_in(match, 3) ? "move" : "attack";
+    const uint32_t x = 20 + pawl_random_below(&match->random, 20);
+    const uint32_t y = pawl_random_below(&match->random, 20);
+    const uint32_t first = pawl_random_below(&match->random, 250);
+    char text[64];
+    snprintf(text, sizeof text, "%s %u.3 %u.7 %u to 249", verb, x, y, first);
+    uint32_t size = 0;
+    const bool is_taken = match->game->parse_command(text, bytes, &size, NULL) == PAWL_OK;
+    const pawl_player *player = pawl_state_player(pawl_sim_state(match->sim), slot);
+    *command = (pawl_command){slot, player->last_command_id + 1, {bytes, size}};
+    return is_taken;
+}
+
 static void play_tick(party *match) {
     pawl_input inputs[SLOTS];
     pawl_roster_change roster[SLOTS];
+    pawl_command commands[SLOTS];
+    uint8_t bytes[SLOTS][PAWL_MAX_COMMAND_BYTES];
     pawl_record record = {.tick = pawl_sim_tick(match->sim) + 1,
                           .step_ns = pawl_tick_step_ns(pawl_sim_setup(match->sim)->tick_rate),
                           .inputs = inputs,
                           .roster = roster,
+                          .commands = commands,
                           .slot_count = SLOTS};
     for (uint32_t slot = 0; slot < SLOTS; slot++) {
         const pawl_player *player = pawl_state_player(pawl_sim_state(match->sim), slot);
@@ -76,6 +97,8 @@ static void play_tick(party *match) {
             record.roster_count++;
         } else if (player->status == PAWL_PLAYER_PRESENT) {
             change_input(match, &match->latches[slot]);
+            record.command_count +=
+                make_command(match, slot, bytes[slot], &commands[record.command_count]);
         }
         inputs[slot] = pawl_latch_take(&match->latches[slot], record.tick);
     }

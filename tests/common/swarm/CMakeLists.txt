@@ -1,0 +1,1 @@
+pawl_add_tests(swarm FOLDERS . LIBRARIES Pawl::games)
