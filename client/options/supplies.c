@@ -57,9 +57,10 @@ pawl_result pawl_supplies_read_settings(pawl_supplies *supplies, const pawl_stri
         closest = count_declared(*game, texts) > count_declared(closest, texts) ? *game : closest;
     }
     const pawl_result result = pawl_match_options_header(&match, closest, &header, error);
-    if (result == PAWL_OK) {
-        memcpy(supplies->settings, header.settings, sizeof header.settings);
-        supplies->setting_count = header.setting_count;
+    for (uint32_t i = 0; result == PAWL_OK && i < header.setting_count; i++) {
+        if (pawl_match_options_gives(&match, header.settings[i].name)) {
+            supplies->settings[supplies->setting_count++] = header.settings[i];
+        }
     }
     return result;
 }

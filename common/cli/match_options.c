@@ -108,3 +108,14 @@ bool pawl_setting_lookup(const pawl_match_header *header, const pawl_game *game,
     }
     return true;
 }
+
+bool pawl_match_options_gives(const pawl_match_options *match, const char *name) {
+    const size_t size = strlen(name);
+    for (uint32_t i = 0; i < match->settings.count; i++) {
+        const char *text = match->settings.items[i];
+        if (strncmp(text, name, size) == 0 && text[size] == '=') {
+            return true;
+        }
+    }
+    return false;
+}

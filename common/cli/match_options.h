@@ -25,6 +25,9 @@ void pawl_match_options_add_as(pawl_options *options, pawl_match_options *match,
 pawl_result pawl_match_options_header(const pawl_match_options *match, const pawl_game *game,
                                       pawl_match_header *header, pawl_error *error);
 
+/* Whether a --set names the setting. A header also lists those that have their defaults. */
+bool pawl_match_options_gives(const pawl_match_options *match, const char *name);
+
 /* A setting's value in a match, which may be the game's default. False if the game has no such. */
 bool pawl_setting_lookup(const pawl_match_header *header, const pawl_game *game, const char *name,
                          int64_t *value);

@@ -30,7 +30,8 @@ static pawl_result check_settings(const pawl_match_options *match, const pawl_ga
     for (uint32_t i = 0; result == PAWL_OK && i < wanted.setting_count; i++) {
         const pawl_setting *setting = &wanted.settings[i];
         int64_t value = 0;
-        if (pawl_setting_lookup(saved, game, setting->name, &value) && value != setting->value) {
+        if (pawl_match_options_gives(match, setting->name) &&
+            pawl_setting_lookup(saved, game, setting->name, &value) && value != setting->value) {
             return pawl_fail(error, PAWL_ERROR_ARGUMENT,
                              "--set %s differs from its value of %" PRId64, setting->name, value);
         }

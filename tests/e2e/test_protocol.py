@@ -112,7 +112,7 @@ def test_a_ticket_gets_the_slot_back_and_missed_records_come_on_request(server, 
 
 
 def test_unknown_fields_frames_and_messages_are_ignored(server):
-    newer = Client(server.address, "Py", extra_fields=[{"from": "a later release"}])
+    newer = Client(server.address, "Py", extra_fields=[[], [], {"from": "a later release"}])
     with newer.connection.link:
         newer.connection.send([100, "a frame"])
         newer.connection.queue(100, "a message")
@@ -123,7 +123,7 @@ def test_the_end_names_the_last_record(pawl):
     short = Client(pawl.server("--ticks", 20).address, "Py")
     with short.connection.link:
         short.run_until(lambda: short.message(END) and short.whole_tick == 20)
-        assert short.message(END) == [20, short.records[20][0], 1]
+        assert short.message(END) == [20, short.records[20][0], 1, "", []]
 
 
 def test_another_game_is_refused_with_a_reason(server):

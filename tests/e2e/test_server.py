@@ -36,6 +36,12 @@ def test_a_wrong_option_is_named(pawl, arguments, words):
     pawl.start("pawl-server", "--listen", "127.0.0.1:0", *arguments).fails(2, *words)
 
 
+def test_a_malformed_level_is_refused_at_the_start(pawl, tmp_path):
+    (tmp_path / "bad.level").write_text("size 20 20\ndoor 1 1\n")
+    server = pawl.start("pawl-server", "--listen", "127.0.0.1:0", "--content", "bad.level")
+    server.fails(2, "bad.level:2", "door")
+
+
 def test_a_port_in_use_is_named(pawl):
     first = pawl.server()
     pawl.start("pawl-server", "--listen", first.address).fails(2, first.address, "in use")

@@ -10,8 +10,8 @@ def recorded_hashes(pawl, replay):
 
 
 def test_players_return_to_their_slots_and_go_on_from_the_recorded_hash(pawl, tmp_path):
-    (tmp_path / "notes.bin").write_bytes(b"content that only the replay will have")
-    first = pawl.server("--record", "old", "--content", "notes.bin", "--players", 5)
+    (tmp_path / "yard.level").write_text("size 20 20\nspawn 0 0\nspawn -5 5\nspawn -5 -5\n")
+    first = pawl.server("--record", "old", "--content", "yard.level", "--players", 5)
     clients = []
     for name in ["ann", "twin", "twin"]:
         clients.append(pawl.client(first.address, "--bot", "--room", "den", "--name", name))
@@ -22,7 +22,7 @@ def test_players_return_to_their_slots_and_go_on_from_the_recorded_hash(pawl, tm
     for victim in first, clients[0]:
         victim.send_signal(signal.SIGKILL)
         victim.wait()
-    (tmp_path / "notes.bin").unlink()
+    (tmp_path / "yard.level").unlink()
     saved = pawl.replay("verify", old).finish()
     assert not saved["complete"]
 
@@ -47,7 +47,7 @@ def test_players_return_to_their_slots_and_go_on_from_the_recorded_hash(pawl, tm
 
 
 def test_an_earlier_tick_can_be_resumed_but_not_past_the_last_allowed(pawl):
-    first = pawl.server("--record", "old", "--ticks", 30, "--matches", 1)
+    first = pawl.server("--record", "old", "--ticks", 30, "--matches", 1, "--set", "health=2")
     pawl.bots(first.address).finish()
     first.finish()
     old = first.wait_for("match_end")["replay"]
