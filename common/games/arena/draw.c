@@ -67,16 +67,32 @@ static float keep_on_floor(float position, fix16_t half_floor, float half_view) 
     return arena_clamp(position, -limit, limit);
 }
 
-static void follow(arena_scene *scene, arena_draw_memory *memory, const pawl_view_pose *pose) {
-    const pawl_point size = {VIEW_WIDTH, VIEW_HEIGHT};
+static void follow(arena_scene *scene, arena_draw_memory *memory, pawl_point target,
+                   pawl_point size) {
     aim_camera(scene, memory->camera, size);
-    const float x = keep_on_floor(pose->x, scene->level.half_size.x, scene->half_view.x);
-    const float y = keep_on_floor(pose->y, scene->level.half_size.y, scene->half_view.y);
+    const float x = keep_on_floor(target.x, scene->level.half_size.x, scene->half_view.x);
+    const float y = keep_on_floor(target.y, scene->level.half_size.y, scene->half_view.y);
     const float share = memory->has_camera ? 1 - expf(-CAMERA_RATE * scene->frame_s) : 1;
     memory->camera.x += (x - memory->camera.x) * share;
     memory->camera.y += (y - memory->camera.y) * share;
     memory->has_camera = true;
     aim_camera(scene, memory->camera, size);
+}
+
+/* Players who share a window are all kept in it. */
+static void follow_sofa(arena_scene *scene, arena_draw_memory *memory,
+                        const pawl_view_pose *first) {
+    pawl_point low = {first->x, first->y};
+    pawl_point high = low;
+    for (uint32_t i = 1; i < scene->view->own_slot_count; i++) {
+        const pawl_view_pose *pose = pawl_view_find_pose(scene->view, scene->view->own_slots[i]);
+        if (pose != NULL) {
+            low = pawl_point_at(fminf(low.x, pose->x), fminf(low.y, pose->y));
+            high = pawl_point_at(fmaxf(high.x, pose->x), fmaxf(high.y, pose->y));
+        }
+    }
+    follow(scene, memory, pawl_point_at((low.x + high.x) / 2, (low.y + high.y) / 2),
+           pawl_point_at(VIEW_WIDTH + high.x - low.x, VIEW_HEIGHT + high.y - low.y));
 }
 
 /* A spectator sees a small floor whole, and follows the leader on a large one. */
@@ -89,12 +105,16 @@ static void place_camera(arena_scene *scene, arena_draw_memory *memory) {
     }
     if (pose != NULL) {
         pawl_draw_focus(scene->list, pawl_point_at(pose->x, pose->y));
-    } else if (level->columns * level->rows > 1 &&
-               pawl_arena_rank(scene->state, pawl_arena_leads_round, ranking) > 0) {
+        follow_sofa(scene, memory, pose);
+        return;
+    }
+    if (level->columns * level->rows > 1 &&
+        pawl_arena_rank(scene->state, pawl_arena_leads_round, ranking) > 0) {
         pose = pawl_view_find_pose(scene->view, ranking[0]);
     }
     if (pose != NULL) {
-        follow(scene, memory, pose);
+        follow(scene, memory, pawl_point_at(pose->x, pose->y),
+               pawl_point_at(VIEW_WIDTH, VIEW_HEIGHT));
         return;
     }
     const pawl_point half =

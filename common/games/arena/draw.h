@@ -104,7 +104,7 @@ typedef struct arena_scene {
     pawl_draw_list *list;
     pawl_point half_view; /* of what the window shows, around the camera */
     float frame_s;
-    uint32_t own_slot; /* PAWL_NO_SLOT for a spectator */
+    uint32_t own_slot; /* the first; PAWL_NO_SLOT for a spectator */
 } arena_scene;
 
 static inline float arena_float(fix16_t value) {
@@ -140,6 +140,15 @@ static inline void arena_set_pen(pawl_draw_list *list, pawl_draw_blend blend, fl
 static inline bool arena_is_in_view(const arena_scene *scene, pawl_point point, float reach) {
     return fabsf(point.x - scene->list->camera_center.x) < scene->half_view.x + reach &&
            fabsf(point.y - scene->list->camera_center.y) < scene->half_view.y + reach;
+}
+
+static inline bool arena_is_own(const arena_scene *scene, uint32_t slot) {
+    for (uint32_t i = 0; i < scene->view->own_slot_count; i++) {
+        if (scene->view->own_slots[i] == slot) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* How charged the dash is, from 0 to 1. */

@@ -171,7 +171,7 @@ static void draw_name_plate(const arena_scene *scene, uint32_t slot, const arena
     char label[PAWL_NAME_BYTES];
     pawl_arena_label(pawl_state_player(scene->state, slot)->name, label);
     pawl_draw_text(scene->list, arena_shift(center, 0, 1.48F), 0.38F, PAWL_ALIGN_CENTER,
-                   arena_lighten(color, slot == scene->own_slot ? 1 : 0.35F), "%s", label);
+                   arena_lighten(color, arena_is_own(scene, slot) ? 1 : 0.35F), "%s", label);
 }
 
 /* An arrow at the window's edge, towards a fighter who is beyond it. */
@@ -200,13 +200,13 @@ static void draw_fighter(const arena_scene *scene, uint32_t slot, const pawl_vie
     if (!arena_is_in_play(fighter) || !arena_is_in_view(scene, center, 3)) {
         return;
     }
-    if (slot == scene->own_slot) {
+    if (arena_is_own(scene, slot)) {
         draw_sights(scene->list, center, pose->angle, color);
     }
     draw_dash(scene, fighter, center, pose->angle, color);
     draw_hull(scene->list, center, pose->angle,
               arena_lighten(color, 0.8F * scene->effects->hurt[slot]));
-    if (slot == scene->own_slot) {
+    if (arena_is_own(scene, slot)) {
         pawl_draw_ring(scene->list, center, arena_float(ARENA_FIGHTER_RADIUS), 0.07F,
                        pawl_rgba(ARENA_COLOR_WHITE, 1));
     }

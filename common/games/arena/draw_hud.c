@@ -29,7 +29,7 @@ static void draw_score_row(const arena_scene *scene, uint32_t place, uint32_t sl
     pawl_arena_label(pawl_state_player(scene->state, slot)->name, label);
 
     const pawl_point left = {MARGIN, y};
-    if (slot == scene->own_slot) {
+    if (arena_is_own(scene, slot)) {
         pawl_draw_box(list, arena_shift(left, BOARD_WIDTH / 2, 0),
                       pawl_point_at(BOARD_WIDTH / 2 - 4, ROW_HEIGHT / 2), 0, 4, 0,
                       pawl_color_fade(color, 0.2F));

@@ -6,7 +6,7 @@
 /* In screen units. */
 #define BANNER_Y (-43.0F)
 #define BANNER_HALF_WIDTH 150.0F
-#define HEADLINE_Y 105.0F
+#define HEADLINE_Y 150.0F
 
 enum {
     LINE_BYTES = 96

@@ -24,7 +24,7 @@ TestSuite(arena_draw, .init = set_up, .fini = tear_down);
 /* Draws a first frame with these events, and returns how many items it has. */
 static uint32_t draw_afresh(const pawl_view_event *events, uint32_t count) {
     void *memory = calloc(1, pawl_arena_game.draw_memory_bytes);
-    draw_frame(game->sim, events, count, memory, list);
+    draw_frame(game->sim, 1, events, count, memory, list);
     free(memory);
     cr_expect_eq(list->dropped_count, 0);
     return list->item_count;
@@ -75,6 +75,18 @@ Test(arena_draw, the_camera_and_the_focus_are_on_the_own_player) {
     cr_expect(list->has_focus);
     EXPECT_NEAR(list->focus.y, 4, 1e-6);
     EXPECT_NEAR(list->camera_center.y, 4, 1e-6);
+}
+
+Test(arena_draw, two_players_who_share_a_window_are_both_in_it) {
+    pawl_body_teleport(&game->world, match_fighter(game, 1)->body, to_vec2(23, -13),
+                       pawl_rotation_identity());
+    for (uint32_t own_count = 1; own_count <= 2; own_count++) {
+        void *memory = calloc(1, pawl_arena_game.draw_memory_bytes);
+        draw_frame(game->sim, own_count, NULL, 0, memory, list);
+        free(memory);
+        cr_expect_eq(count_text("player0"), 2, "over the fighter, and on the scoreboard");
+        cr_expect_eq(count_text("player1"), own_count);
+    }
 }
 
 Test(arena_draw, a_player_who_is_down_sees_a_countdown) {

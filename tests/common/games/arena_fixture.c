@@ -173,8 +173,8 @@ uint32_t match_bullet_count(const match *game) {
     return pawl_sim_state(game->sim)->arrays[ARENA_ARRAY_BULLETS].count;
 }
 
-void draw_frame(const pawl_sim *sim, const pawl_view_event *events, uint32_t event_count,
-                void *memory, pawl_draw_list *list) {
+void draw_frame(const pawl_sim *sim, uint32_t own_count, const pawl_view_event *events,
+                uint32_t event_count, void *memory, pawl_draw_list *list) {
     const pawl_state *state = pawl_sim_state(sim);
     const uint32_t count = pawl_arena_game.poses(state, NULL, 0);
     pawl_game_pose *poses = calloc(count + 1, sizeof *poses);
@@ -184,18 +184,18 @@ void draw_frame(const pawl_sim *sim, const pawl_view_event *events, uint32_t eve
         drawn[i] = (pawl_view_pose){poses[i].key, (float)to_double(poses[i].x),
                                     (float)to_double(poses[i].y), (float)to_double(poses[i].angle)};
     }
-    const uint32_t own_slot = 0;
+    const uint32_t own_slots[] = {0, 1};
     const pawl_view view = {.setup = pawl_sim_setup(sim),
                             .previous = state,
                             .current = state,
                             .confirmed = state,
                             .poses = drawn,
                             .events = events,
-                            .own_slots = &own_slot,
+                            .own_slots = own_slots,
                             .frame_ns = PAWL_SECOND_NS / 60,
                             .pose_count = count,
                             .event_count = event_count,
-                            .own_slot_count = 1};
+                            .own_slot_count = own_count};
     pawl_draw_list_clear(list, pawl_point_at(PAWL_SCREEN_WIDTH, PAWL_SCREEN_HEIGHT));
     pawl_arena_game.draw(&view, memory, list);
     free(poses);

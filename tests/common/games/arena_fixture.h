@@ -69,9 +69,10 @@ double match_x(match *game, uint32_t slot);
 double match_y(match *game, uint32_t slot);
 uint32_t match_bullet_count(const match *game);
 
-/* Draws a state with these events, as the player in slot 0 sees it a sixtieth of a second on. */
-void draw_frame(const pawl_sim *sim, const pawl_view_event *events, uint32_t event_count,
-                void *memory, pawl_draw_list *list);
+/* Draws a state with these events, as the first one or two slots see it a sixtieth of a second on.
+ */
+void draw_frame(const pawl_sim *sim, uint32_t own_count, const pawl_view_event *events,
+                uint32_t event_count, void *memory, pawl_draw_list *list);
 
 static inline double to_double(fix16_t value) {
     return value / 65536.0;

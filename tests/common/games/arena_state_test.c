@@ -137,7 +137,7 @@ static void ignore_axis(void *user, uint32_t axis, int32_t value) {
 
 /* Draws the state, lets bots read it, and steps it with everybody's hands on the controls. */
 static void exercise(pawl_sim *sim, void *draw_memory, pawl_draw_list *list) {
-    draw_frame(sim, NULL, 0, draw_memory, list);
+    draw_frame(sim, 2, NULL, 0, draw_memory, list);
     pawl_input inputs[16] = {{0}};
     for (uint32_t slot = 0; slot < BOTS; slot++) {
         const pawl_player *player = pawl_state_player(pawl_sim_state(sim), slot);
