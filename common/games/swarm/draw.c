@@ -89,7 +89,7 @@ static void draw_pointer(const pawl_view *view, swarm_draw_memory *memory, float
         const uint32_t color = memory->is_mark_attack ? COLOR_ATTACK : COLOR_SELECTED;
         pawl_draw_ring(list, memory->mark, 20 * unit * memory->mark_left, 2 * unit,
                        pawl_rgba(color, 1));
-        memory->mark_left -= (float)view->frame_ns / MARK_NS;
+        memory->mark_left -= (float)view->frame_ns / (float)MARK_NS;
     }
 }
 

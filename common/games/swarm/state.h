@@ -58,7 +58,8 @@ typedef struct swarm_unit {
 typedef struct swarm_spot {
     pawl_vec2 position;
     uint16_t index;
-    uint16_t slot;
+    uint8_t slot;
+    bool is_idle;
 } swarm_spot;
 
 typedef struct swarm_scratch {

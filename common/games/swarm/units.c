@@ -43,8 +43,9 @@ static uint32_t sort_spots(const swarm_world *world, swarm_scratch *scratch) {
         const swarm_unit *unit = &world->units[i];
         if (unit->health > 0) {
             const int32_t cell = swarm_cell(map, unit->position);
-            const uint16_t slot = (uint16_t)(i / world->army_size);
-            scratch->spots[--first[cell]] = (swarm_spot){unit->position, (uint16_t)i, slot};
+            const uint8_t slot = (uint8_t)(i / world->army_size);
+            scratch->spots[--first[cell]] =
+                (swarm_spot){unit->position, (uint16_t)i, slot, unit->route == 0};
             scratch->armies_in[cell] |= (uint8_t)(1U << slot);
         }
     }
@@ -90,6 +91,10 @@ static uint16_t find_target(const swarm_scratch *scratch, const swarm_spot *own)
     return target;
 }
 
+static bool gives_way(const swarm_spot *spot, const swarm_spot *passer) {
+    return spot->is_idle && !passer->is_idle && spot->slot == passer->slot;
+}
+
 /* The stride, slowed by those who are in the way and pushed by all who overlap. It needs no root:
  * an overlap is (1 - (d / spacing)^2) of a vector whose longer side is half the spacing. */
 static pawl_vec2 jostle(const swarm_turn *turn, const swarm_spot *own, pawl_vec2 stride) {
@@ -104,7 +109,7 @@ static pawl_vec2 jostle(const swarm_turn *turn, const swarm_spot *own, pawl_vec2
         for (uint32_t i = scratch->first_spot[cell]; i < end; i++) {
             const swarm_spot *other = &scratch->spots[i];
             const int64_t distance = distance_squared(own->position, other->position);
-            if (distance >= reach || other == own) {
+            if (distance >= reach || other == own || gives_way(other, own)) {
                 continue;
             }
             const pawl_vec2 away = distance > 0
