@@ -94,17 +94,6 @@ pawl_result pawl_match_options_header(const pawl_match_options *match, const paw
     return result;
 }
 
-bool pawl_match_options_sets(const pawl_match_options *match, const char *name) {
-    const size_t size = strlen(name);
-    for (uint32_t i = 0; i < match->settings.count; i++) {
-        const char *text = match->settings.items[i];
-        if (strncmp(text, name, size) == 0 && text[size] == '=') {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool pawl_setting_lookup(const pawl_match_header *header, const pawl_game *game, const char *name,
                          int64_t *value) {
     const pawl_setting_def *setting = find_setting(game, name, strlen(name));

@@ -28,9 +28,6 @@ pawl_result pawl_match_options_header(const pawl_match_options *match, const paw
 /* Whether a --set names the setting. A header also lists those that have their defaults. */
 bool pawl_match_options_gives(const pawl_match_options *match, const char *name);
 
-/* Whether a --set names this setting. A header lists the others too, with their defaults. */
-bool pawl_match_options_sets(const pawl_match_options *match, const char *name);
-
 /* A setting's value in a match, which may be the game's default. False if the game has no such. */
 bool pawl_setting_lookup(const pawl_match_header *header, const pawl_game *game, const char *name,
                          int64_t *value);

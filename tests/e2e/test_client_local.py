@@ -91,3 +91,11 @@ def test_a_save_goes_on_and_refuses_what_contradicts_it(pawl, tmp_path):
 )
 def test_a_wrong_option_is_named(pawl, arguments, words):
     local(pawl, "--ticks", 1, *arguments).fails(2, *words)
+
+
+def test_a_save_keeps_its_settings_unasked(pawl):
+    game = pawl.orders_game()
+    local(pawl, *game, "--set", "ballast=3", "--ticks", 5, "--record", "a.pawl").finish()
+    resume = [*game, "--resume", "a.pawl", "--ticks", 5]
+    assert local(pawl, *resume).finish() == local(pawl, *resume, "--set", "ballast=3").finish()
+    local(pawl, *resume, "--set", "ballast=0").fails(2, "a.pawl", "--set ballast", "3")
