@@ -5,7 +5,6 @@
 #include "proto/cli/content_options.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 pawl_result pawl_supplies_open(pawl_supplies *supplies, const pawl_shared_options *shared,
                                const pawl_string_list *content_paths, pawl_error *error) {
@@ -32,14 +31,10 @@ void pawl_supplies_close(pawl_supplies *supplies) {
 }
 
 /* The game that declares the most of the settings is the one whose complaint helps. */
-static uint32_t count_declared(const pawl_game *game, const pawl_string_list *texts) {
+static uint32_t count_declared(const pawl_game *game, const pawl_match_options *match) {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < texts->count; i++) {
-        for (uint32_t k = 0; k < game->setting_count; k++) {
-            const size_t size = strlen(game->settings[k].name);
-            count += strncmp(texts->items[i], game->settings[k].name, size) == 0 &&
-                     texts->items[i][size] == '=';
-        }
+    for (uint32_t i = 0; i < game->setting_count; i++) {
+        count += pawl_match_options_gives(match, game->settings[i].name);
     }
     return count;
 }
@@ -54,7 +49,7 @@ pawl_result pawl_supplies_read_settings(pawl_supplies *supplies, const pawl_stri
             closest = *game;
             break;
         }
-        closest = count_declared(*game, texts) > count_declared(closest, texts) ? *game : closest;
+        closest = count_declared(*game, &match) > count_declared(closest, &match) ? *game : closest;
     }
     const pawl_result result = pawl_match_options_header(&match, closest, &header, error);
     for (uint32_t i = 0; result == PAWL_OK && i < header.setting_count; i++) {

@@ -59,6 +59,10 @@ pawl_result pawl_frame_times_parse_list(const char *text, void *target, pawl_err
     return PAWL_OK;
 }
 
+pawl_pacer pawl_pacer_start(pawl_frame_times times, int64_t now_ns) {
+    return (pawl_pacer){.times = times, .remainder = times.divisor - 1, .due_ns = now_ns};
+}
+
 int64_t pawl_pacer_next(pawl_pacer *pacer, int64_t now_ns) {
     const int64_t length = pacer->times.lengths_ns[pacer->next] + pacer->remainder;
     const int64_t length_ns = length / pacer->times.divisor;

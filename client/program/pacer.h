@@ -28,6 +28,9 @@ pawl_frame_times pawl_frame_times_of_rate(int64_t frames_per_1000_seconds);
 pawl_result pawl_frame_times_parse_rate(const char *text, void *target, pawl_error *error);
 pawl_result pawl_frame_times_parse_list(const char *text, void *target, pawl_error *error);
 
+/* Its deadlines round up, as those of ticks do, so that equal rates give one step in each frame. */
+pawl_pacer pawl_pacer_start(pawl_frame_times times, int64_t now_ns);
+
 /* After a frame: when the next is due. Small delays are made up for; after a long one the pacer
  * starts afresh, and does not rush through the frames that it missed. */
 int64_t pawl_pacer_next(pawl_pacer *pacer, int64_t now_ns);

@@ -155,7 +155,7 @@ static pawl_result start_local(pawl_play *play, int64_t now_ns, pawl_error *erro
 
 pawl_result pawl_play_run(pawl_play *play, pawl_error *error) {
     int64_t connected_ns = read_clock_ns(play);
-    play->pacer = (pawl_pacer){.times = choose_frame_times(play), .due_ns = connected_ns};
+    play->pacer = pawl_pacer_start(choose_frame_times(play), connected_ns);
     const pawl_result start =
         play->options->local ? start_local(play, connected_ns, error) : PAWL_OK;
     if (start != PAWL_OK) {

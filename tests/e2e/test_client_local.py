@@ -41,6 +41,12 @@ def test_fixed_steps_leave_an_overstep(pawl, tmp_path):
     assert [frame["time_ns"] for frame in trace] == [n * 15_000_000 for n in (1, 2, 3, 4)]
 
 
+@pytest.mark.parametrize("rate", [60, 144, 59.94])
+def test_frames_at_the_tick_rate_have_one_step_each(pawl, tmp_path, rate):
+    local(pawl, "--tick-rate", rate, "--fps", rate, "--frames", 20, "--trace", "trace").finish()
+    assert [len(frame["step_ns"]) for frame in read_trace(tmp_path / "trace")] == [1] * 20
+
+
 def test_substeps_cut_each_frame_and_replay(pawl, tmp_path):
     limits = ["--timestep", "substep", "--max-step-ms", 4, "--max-steps", 6]
     frames = ["--frame-ms", "15,10,0,2000", "--frames", 4, "--trace", "trace"]

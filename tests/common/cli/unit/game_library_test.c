@@ -146,7 +146,8 @@ Test(game_library, a_built_in_game_and_its_shared_object_have_one_build_id) {
         cr_assert_not_null((*game)->build_id);
         cr_expect_str_eq(select_game(library, path)->build_id, (*game)->build_id);
     }
-    cr_expect_str_neq(pawl_built_in_games[0]->build_id, pawl_built_in_games[1]->build_id);
+    cr_expect_str_neq(select_game(library, "arena")->build_id,
+                      select_game(library, "pile")->build_id);
     pawl_game_library_destroy(library);
 }
 
