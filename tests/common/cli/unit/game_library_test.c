@@ -42,8 +42,11 @@ static pawl_sim *play(const pawl_game *game, uint64_t hashes[TICKS]) {
     pawl_sim *sim = NULL;
     cr_assert_eq(pawl_sim_create(game, &header, &sim, NULL), PAWL_OK);
     for (uint32_t tick = 1; tick <= TICKS; tick++) {
-        uint32_t tap = tick % 10 == 0;
-        pawl_input input = {0, tap, tap, {tick % 100 < 70 ? PAWL_AXIS_ONE : -PAWL_AXIS_ONE}};
+        uint32_t tap = game->button_count > 0 && tick % 10 == 0;
+        pawl_input input = {0, tap, tap, {0}};
+        if (game->axis_count > 0) {
+            input.axes[0] = tick % 100 < 70 ? PAWL_AXIS_ONE : -PAWL_AXIS_ONE;
+        }
         pawl_record record = {.tick = tick,
                               .step_ns = pawl_tick_step_ns(header.tick_rate),
                               .inputs = &input,
