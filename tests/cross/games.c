@@ -126,6 +126,10 @@ static void hash_game(const pawl_game *game) {
     pawl_match_header_init(&header, game);
     header.slot_count = SLOTS;
     header.seed = UINT64_C(0xFEDCBA9876543210);
+    /* A game with rounds gets through one. The others do not know these settings. */
+    (void)pawl_match_header_set(&header, game, "countdown_seconds", 0, NULL);
+    (void)pawl_match_header_set(&header, game, "round_seconds", 2, NULL);
+    (void)pawl_match_header_set(&header, game, "result_seconds", 0, NULL);
     pawl_error error = {0};
     require(pawl_sim_create(game, &header, &match.sim, &error) == PAWL_OK, error.message);
     for (uint32_t slot = 0; slot < SLOTS; slot++) {

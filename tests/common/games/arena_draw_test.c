@@ -136,7 +136,9 @@ Test(arena_draw, the_data_of_a_join_chooses_the_colour) {
         const pawl_color wanted = pawl_rgba(cases[i].rgb, 1);
         uint32_t count = 0;
         for (uint32_t item = 0; item < list->item_count; item++) {
-            count += memcmp(&list->items[item].color, &wanted, sizeof wanted) == 0;
+            const pawl_color color = list->items[item].color;
+            count +=
+                color.red == wanted.red && color.green == wanted.green && color.blue == wanted.blue;
         }
         cr_expect_gt(count, 0, "%s", cases[i].data);
         match_change(game, PAWL_ROSTER_LEAVE, 2);
