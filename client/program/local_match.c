@@ -11,7 +11,6 @@ static void stamp(pawl_match_header *header) {
     uv_gettimeofday(&now);
     header->start_utc_ms = now.tv_sec * 1000 + now.tv_usec / 1000;
     uv_random(NULL, NULL, header->id, sizeof header->id, 0, NULL);
-    (void)snprintf(header->room, sizeof header->room, "local");
 }
 
 static pawl_result make_header(pawl_match_header *header, const pawl_play_options *options,
@@ -21,7 +20,6 @@ static pawl_result make_header(pawl_match_header *header, const pawl_play_option
     if (options->match.slot_count == 0 && header->slot_count < needed && needed <= PAWL_MAX_SLOTS) {
         header->slot_count = needed;
     }
-    stamp(header);
     return result;
 }
 
@@ -37,6 +35,9 @@ pawl_result pawl_local_match_open(pawl_local_match *match, const pawl_play_optio
     if (result == PAWL_OK && match->save == NULL) {
         result = make_header(&match->header, options, game, error);
         match->def.header = &match->header;
+    }
+    if (result == PAWL_OK) {
+        stamp(match->save != NULL ? &match->save->header : &match->header);
     }
     supplies->games[0] = game;
     supplies->games[1] = NULL;

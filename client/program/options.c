@@ -110,7 +110,7 @@ static void add_limit_options(pawl_options *options, pawl_play_options *play) {
         pawl_option_seconds("seconds", "S", &play->limit_ns, 1, INT64_MAX / 2,
                             "Leave after S seconds of play"),
         pawl_option_u64("ticks", "N", &play->limit_ticks, 1, INT64_MAX,
-                        "Leave N confirmed ticks after joining"),
+                        "Leave N confirmed ticks after joining or resuming"),
         pawl_option_u64("frames", "N", &play->limit_frames, 1, INT64_MAX,
                         "Leave after N frames of play"),
     };

@@ -111,22 +111,47 @@ static void take_seat_back(pawl_venue *venue, pawl_seat *seat, int64_t now_ns) {
     pawl_seat_resume(seat);
 }
 
-static pawl_result choose_seat(pawl_venue *venue, const pawl_join *join, pawl_seat **seat,
-                               int64_t now_ns, pawl_error *error) {
+/* Changes nothing, so that a client can be refused before it has fetched any content. */
+static pawl_result check_has_place(const pawl_connection *connection, const pawl_venue *venue,
+                                   const pawl_join *join, pawl_error *error) {
     if (join->player_count == 0) {
         return venue->spectator_count < venue->server->def.max_spectators
                    ? PAWL_OK
                    : pawl_fail(error, PAWL_ERROR_FULL, "room '%s' takes no more than %u spectators",
                                join->room, venue->server->def.max_spectators);
     }
-    *seat = pawl_room_find_seat(&venue->room, join->ticket);
-    if (*seat != NULL) {
-        take_seat_back(venue, *seat, now_ns);
-        return PAWL_OK;
+    const pawl_seat *seat = pawl_room_find_seat(&venue->room, join->ticket);
+    if (seat != NULL) {
+        /* A join can be held up on the way for so long that its client has connected again. */
+        return seat->connection_number > connection->number
+                   ? pawl_fail(error, PAWL_ERROR_REFUSED, "a newer connection has taken the slot")
+                   : PAWL_OK;
     }
     if (is_its_match(venue, join)) {
         return pawl_fail(error, PAWL_ERROR_REFUSED,
                          "the client was away for so long that its slot was given up");
+    }
+    return pawl_room_check_slots(&venue->room, join, error);
+}
+
+static pawl_result open_room(const pawl_connection *connection, const pawl_join *join,
+                             const pawl_match_header *header, pawl_venue **venue,
+                             pawl_error *error) {
+    const pawl_result result =
+        pawl_rooms_open(connection->server, join->room, header, venue, error);
+    return result != PAWL_OK ? result : check_has_place(connection, *venue, join, error);
+}
+
+/* A spectator gets none. */
+static pawl_result choose_seat(pawl_venue *venue, const pawl_join *join, pawl_seat **seat,
+                               int64_t now_ns, pawl_error *error) {
+    if (join->player_count == 0) {
+        return PAWL_OK;
+    }
+    *seat = pawl_room_find_seat(&venue->room, join->ticket);
+    if (*seat != NULL) {
+        take_seat_back(venue, *seat, now_ns);
+        return PAWL_OK;
     }
     return pawl_room_add_seat(&venue->room, join, seat, error);
 }
@@ -164,21 +189,13 @@ static void welcome(pawl_connection *connection, const pawl_join *join, int64_t 
     pawl_match_start_if_ready(venue, now_ns);
 }
 
-/* A join can be held up on the way for so long that its client has connected again. */
-static pawl_result check_not_overtaken(const pawl_connection *connection, const pawl_venue *venue,
-                                       const pawl_join *join, pawl_error *error) {
-    const pawl_seat *seat = pawl_room_find_seat(&venue->room, join->ticket);
-    return seat != NULL && seat->connection_number > connection->number
-               ? pawl_fail(error, PAWL_ERROR_REFUSED, "a newer connection has taken the slot")
-               : PAWL_OK;
-}
-
 void pawl_admit(pawl_connection *connection, const pawl_join *join, int64_t now_ns) {
     pawl_error error;
     pawl_venue *venue = NULL;
     pawl_match_header header = {0};
     if (check_join(connection->server, join, &error) != PAWL_OK ||
-        find_match(connection->server, join, &venue, &header, &error) != PAWL_OK) {
+        find_match(connection->server, join, &venue, &header, &error) != PAWL_OK ||
+        (venue != NULL && check_has_place(connection, venue, join, &error) != PAWL_OK)) {
         pawl_connection_refuse(connection, &error, now_ns);
         return;
     }
@@ -186,9 +203,7 @@ void pawl_admit(pawl_connection *connection, const pawl_join *join, int64_t now_
         return;
     }
     pawl_seat *seat = NULL;
-    if ((venue == NULL &&
-         pawl_rooms_open(connection->server, join->room, &header, &venue, &error) != PAWL_OK) ||
-        check_not_overtaken(connection, venue, join, &error) != PAWL_OK ||
+    if ((venue == NULL && open_room(connection, join, &header, &venue, &error) != PAWL_OK) ||
         choose_seat(venue, join, &seat, now_ns, &error) != PAWL_OK) {
         pawl_connection_refuse(connection, &error, now_ns);
         return;

@@ -113,6 +113,14 @@ void pawl_venue_stop(pawl_venue *venue, int64_t now_ns) {
     venue->deadline_ns = pawl_min_i64(venue->deadline_ns, now_ns + stopping_ns);
 }
 
+static void abandon(pawl_venue *venue) {
+    pawl_server_emit(venue->server, &(pawl_server_event){.kind = PAWL_SERVER_ABANDONED,
+                                                         .room_index = venue->index,
+                                                         .sim = venue->room.sim,
+                                                         .tick = pawl_sim_tick(venue->room.sim)});
+    pawl_venue_destroy(venue);
+}
+
 void pawl_venue_sweep(pawl_venue *venue, int64_t now_ns) {
     if (venue->reservation_ns > 0) {
         venue->reserved_until_ns = now_ns + venue->reservation_ns;
@@ -126,7 +134,9 @@ void pawl_venue_sweep(pawl_venue *venue, int64_t now_ns) {
                              now_ns >= venue->kept_until_ns && !is_reserved;
     const bool has_ended = venue->phase == PAWL_VENUE_ENDING &&
                            (venue->members == NULL || now_ns >= venue->deadline_ns);
-    if (has_ended || (venue->phase == PAWL_VENUE_WAITING && is_deserted)) {
+    if (has_ended) {
         pawl_venue_destroy(venue);
+    } else if (venue->phase == PAWL_VENUE_WAITING && is_deserted) {
+        abandon(venue);
     }
 }

@@ -172,11 +172,18 @@ static void report_stall(const pawl_server_report *report, const pawl_server_eve
     emit(report, line);
 }
 
+static void report_abandoned(const pawl_server_report *report, const pawl_server_event *event) {
+    pawl_log_info(&report->log, "room %s: closed at tick %" PRIu64 ", as too few players came",
+                  room_of(event), event->tick);
+    emit(report, room_event("abandoned", event));
+}
+
 void pawl_server_report_event(void *user, const pawl_server_event *event) {
     static void (*const reporters[])(const pawl_server_report *, const pawl_server_event *) = {
         [PAWL_SERVER_MATCH_START] = report_match_start, [PAWL_SERVER_MATCH_END] = report_match_end,
         [PAWL_SERVER_ROSTER] = report_roster,           [PAWL_SERVER_REFUSED] = report_refusal,
-        [PAWL_SERVER_DESYNC] = report_desync,           [PAWL_SERVER_STALL] = report_stall};
+        [PAWL_SERVER_DESYNC] = report_desync,           [PAWL_SERVER_STALL] = report_stall,
+        [PAWL_SERVER_ABANDONED] = report_abandoned};
     if (event->kind < PAWL_COUNT(reporters) && reporters[event->kind] != NULL) {
         reporters[event->kind](user, event);
     }

@@ -61,6 +61,8 @@ bool pawl_room_awaits(const pawl_room *room, const uint8_t *ticket);
  * the lowest free one. */
 pawl_result pawl_room_add_seat(pawl_room *room, const pawl_join *join, pawl_seat **seat,
                                pawl_error *error);
+/* Fails as pawl_room_add_seat would for want of slots, and takes none. */
+pawl_result pawl_room_check_slots(const pawl_room *room, const pawl_join *join, pawl_error *error);
 pawl_seat *pawl_room_find_seat(const pawl_room *room, const uint8_t *ticket);
 void pawl_room_remove_seat(pawl_room *room, pawl_seat *seat);
 

@@ -164,6 +164,11 @@ static pawl_result choose_slots(const pawl_room *room, const pawl_join *join, sl
     return result;
 }
 
+pawl_result pawl_room_check_slots(const pawl_room *room, const pawl_join *join, pawl_error *error) {
+    slot_choice choice = {0};
+    return choose_slots(room, join, &choice, error);
+}
+
 /* ---- Seating ---- */
 
 /* An id is taken if someone else has claimed this ticket's saved slot by name. */

@@ -99,6 +99,13 @@ def test_a_wrong_option_is_named(pawl, arguments, words):
     local(pawl, "--ticks", 1, *arguments).fails(2, *words)
 
 
+def test_the_recording_of_a_resumed_match_has_an_id_of_its_own(pawl):
+    local(pawl, "--ticks", 5, "--record", "a.pawl").finish()
+    local(pawl, "--resume", "a.pawl", "--ticks", 5, "--record", "b.pawl").finish()
+    ids = {pawl.replay("info", name).finish()["match"] for name in ("a.pawl", "b.pawl")}
+    assert len(ids - {"0" * 32}) == 2
+
+
 def test_a_save_keeps_its_settings_unasked(pawl):
     game = pawl.orders_game()
     local(pawl, *game, "--set", "ballast=3", "--ticks", 5, "--record", "a.pawl").finish()

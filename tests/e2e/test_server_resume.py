@@ -56,3 +56,21 @@ def test_an_earlier_tick_can_be_resumed_but_not_past_the_last_allowed(pawl):
     assert second.stop()["matches"] == 0
     late = pawl.start("pawl-server", "--listen", "127.0.0.1:0", "--resume", old, "--ticks", 25)
     late.fails(2, "tick 30", "tick 25")
+
+
+def play_locally(pawl, *options):
+    return pawl.start("pawl-client", "--local", "--headless", "--json", *options).finish()
+
+
+def test_a_local_save_goes_on_in_the_room_that_clients_join_unasked(pawl):
+    play_locally(pawl, "--ticks", 600, "--record", "a.pawl")
+    server = pawl.server("--resume", "a.pawl", "--resume-tick", 500)
+    pawl.client(server.address, "--ticks", 1).finish()
+    assert server.wait_for("match_start", room="main")["tick"] == 500
+
+
+def test_a_save_that_nobody_claims_is_reported(pawl):
+    play_locally(pawl, "--ticks", 9, "--record", "a.pawl")
+    server = pawl.server("--resume", "a.pawl", "--resume-wait", 1)
+    assert server.wait_for("abandoned", room="main")["tick"] == 9
+    server.wait_for_log("room main: closed")

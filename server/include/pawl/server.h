@@ -29,7 +29,8 @@ typedef enum pawl_server_event_kind {
     PAWL_SERVER_ROSTER,      /* `change`, with the player's name in `text`, and `address` */
     PAWL_SERVER_REFUSED,     /* `address` was turned away or removed, for the reason in `text` */
     PAWL_SERVER_DESYNC,      /* the client with `slot`, at `address`, disagrees about `tick` */
-    PAWL_SERVER_STALL        /* the room is `late_ns` behind, and is catching up */
+    PAWL_SERVER_STALL,       /* the room is `late_ns` behind, and is catching up */
+    PAWL_SERVER_ABANDONED    /* the room closes with nobody in it, and its match never started */
 } pawl_server_event_kind;
 
 /* What its kind does not name is zero. Pointers are good during the callback. */

@@ -153,3 +153,38 @@ Test(rooms, a_long_download_takes_no_room_and_only_a_stalled_one_is_given_up) {
     bench_close(&self);
     pawl_content_destroy(content);
 }
+
+Test(rooms, a_closed_or_full_room_refuses_before_it_sends_its_content) {
+    static uint8_t noise[50000];
+    for (uint32_t i = 0, word = 1; i < sizeof noise; i++) {
+        word = word * 1664525 + 1013904223;
+        noise[i] = (uint8_t)(word >> 24);
+    }
+    pawl_content *content = NULL;
+    cr_assert_eq(pawl_content_create(&content, NULL), PAWL_OK);
+    cr_assert_eq(pawl_content_add(content, "map", (pawl_bytes){noise, sizeof noise}, NULL),
+                 PAWL_OK);
+    pawl_match_header header;
+    pawl_match_header_init(&header, &tally_game);
+    header.slot_count = 2;
+    pawl_server_def def = pawl_server_default_def();
+    def.content = content;
+    def.match = &header;
+    bench self = {0};
+    bench_serve(&self, def);
+    const bench_guest *first = bench_join(&self, PLAYERS("ann"));
+    bench_run(&self, 2000);
+    const bench_guest *pair = bench_join(&self, PLAYERS("bob", "cy"));
+    bench_run(&self, 2000);
+    bench_command(&self, "close");
+    bench_run(&self, 100);
+    const bench_guest *late = bench_join(&self, PLAYERS("dee"));
+    bench_run(&self, 2000);
+    bench_expect_refusal(pair, "is full");
+    bench_expect_refusal(late, "is closed");
+    cr_assert_gt(pawl_client_get_stats(first->client)->bytes_in, sizeof noise);
+    cr_assert_lt(pawl_client_get_stats(pair->client)->bytes_in, 1000);
+    cr_assert_lt(pawl_client_get_stats(late->client)->bytes_in, 1000);
+    bench_close(&self);
+    pawl_content_destroy(content);
+}
