@@ -21,6 +21,7 @@ struct pawl_window {
     pawl_point size_pixels;
     pawl_point pointer; /* as fractions of the window */
     pawl_pointer mouse; /* its buttons and wheel */
+    pawl_window_input input;
     bool has_seen_pointer;
     bool has_pointer; /* since the focus was last lost */
     bool has_video;
@@ -139,6 +140,11 @@ static pawl_point pointer_pixels(const pawl_window *window) {
 }
 
 static void press_key(pawl_window *window, const SDL_KeyboardEvent *key) {
+    pawl_window_input *input = &window->input;
+    if (input->keystroke_count < PAWL_MAX_KEYSTROKES) {
+        input->keystrokes[input->keystroke_count++] = (pawl_keystroke){
+            key->keysym.scancode, (key->keysym.mod & KMOD_SHIFT) != 0, key->repeat != 0};
+    }
     if (key->keysym.scancode == SDL_SCANCODE_ESCAPE) {
         window->closed = true;
     } else if (key->keysym.scancode == SDL_SCANCODE_F11 && key->repeat == 0) {
@@ -156,6 +162,7 @@ static void handle_event(pawl_window *window, const SDL_Event *event, pawl_bindi
         if (event->window.event == SDL_WINDOWEVENT_FOCUS_LOST) {
             pawl_bindings_release_all(bindings);
             set_buttons(&window->mouse, window->mouse.held, false);
+            set_buttons(&window->input.mouse, window->input.mouse.held, false);
             window->has_pointer = false;
         }
         break;
@@ -171,6 +178,8 @@ static void handle_event(pawl_window *window, const SDL_Event *event, pawl_bindi
         move_pointer(window, event->button.x, event->button.y);
         set_buttons(&window->mouse, pointer_button(event->button.button),
                     event->type == SDL_MOUSEBUTTONDOWN);
+        set_buttons(&window->input.mouse, pointer_button(event->button.button),
+                    event->type == SDL_MOUSEBUTTONDOWN);
         pawl_bindings_set_key(bindings, PAWL_FIRST_MOUSE_KEY + event->button.button,
                               event->type == SDL_MOUSEBUTTONDOWN);
         break;
@@ -180,6 +189,7 @@ static void handle_event(pawl_window *window, const SDL_Event *event, pawl_bindi
         pawl_bindings_move(bindings, PAWL_MOTION_MOUSE_Y, -event->motion.yrel);
         break;
     case SDL_MOUSEWHEEL:
+        window->input.mouse.wheel += (float)event->wheel.y;
         window->mouse.wheel += (float)event->wheel.y;
         pawl_bindings_move(bindings, PAWL_MOTION_WHEEL, event->wheel.y);
         break;
@@ -190,6 +200,7 @@ static void handle_event(pawl_window *window, const SDL_Event *event, pawl_bindi
 
 bool pawl_window_poll(pawl_window *window, pawl_bindings *bindings, const pawl_draw_list *shown) {
     SDL_Event event;
+    window->input = (pawl_window_input){.mouse.held = window->input.mouse.held};
     while (window->system != NULL && SDL_PollEvent(&event) != 0) {
         handle_event(window, &event, bindings);
     }
@@ -197,7 +208,19 @@ bool pawl_window_poll(pawl_window *window, pawl_bindings *bindings, const pawl_d
     if (window->has_pointer) {
         pawl_bindings_point(bindings, shown, window->size_pixels, pointer_pixels(window));
     }
+    if (window->has_seen_pointer) {
+        const pawl_point place =
+            pawl_unmap_point(pawl_viewport_mapping(shown, PAWL_SPACE_CENTER, window->size_pixels),
+                             pointer_pixels(window));
+        window->input.has_mouse = true;
+        window->input.mouse.x = place.x;
+        window->input.mouse.y = place.y;
+    }
     return !window->closed;
+}
+
+const pawl_window_input *pawl_window_last_input(const pawl_window *window) {
+    return &window->input;
 }
 
 bool pawl_window_take_pointer(pawl_window *window, const pawl_draw_list *shown,

@@ -5,9 +5,28 @@
 #include "client/window/bindings.h"
 #include "client/window/font.h"
 
+#include <SDL_scancode.h>
 #include <pawl/view.h>
 
+enum {
+    PAWL_MAX_KEYSTROKES = 32 /* in one poll: more than a hand types in the longest frame */
+};
+
 typedef struct pawl_window pawl_window;
+
+typedef struct pawl_keystroke {
+    SDL_Scancode key;
+    bool shift;
+    bool repeat; /* sent again because the key is held */
+} pawl_keystroke;
+
+/* What the last poll saw, for the program's own keys and widgets. All zeros when headless. */
+typedef struct pawl_window_input {
+    uint32_t keystroke_count;
+    pawl_keystroke keystrokes[PAWL_MAX_KEYSTROKES];
+    bool has_mouse;     /* it has been in the window */
+    pawl_pointer mouse; /* in the screen units of PAWL_SPACE_CENTER */
+} pawl_window_input;
 
 typedef struct pawl_window_def {
     const char *title;
@@ -24,6 +43,9 @@ void pawl_window_destroy(pawl_window *window);
 /* Passes keys and mouse to the bindings. `shown` is the frame that the player is aiming in. Returns
  * false if the player has asked to quit. */
 bool pawl_window_poll(pawl_window *window, pawl_bindings *bindings, const pawl_draw_list *shown);
+
+/* Holds until the next poll. */
+const pawl_window_input *pawl_window_last_input(const pawl_window *window);
 
 /* The mouse in the world of `shown`, with its edges since the last call. False until the mouse has
  * been in the window. */
