@@ -111,7 +111,7 @@ static const pawl_game_pose *find_same(const pose_list *list, const pawl_game_po
     while (*cursor < list->count && list->poses[*cursor].key < pose->key) {
         ++*cursor;
     }
-    if (*cursor == list->count) {
+    if (*cursor == list->count || pose->cut == PAWL_CUT_ALWAYS) {
         return NULL;
     }
     const pawl_game_pose *found = &list->poses[*cursor];

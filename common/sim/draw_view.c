@@ -1,5 +1,9 @@
-/* Looks things up in a frame's view. */
+/* Looks things up in a frame's view, and blends a game's own values. */
 #include <pawl/view.h>
+
+#include <math.h>
+
+static const float TURN = 6.2831853F;
 
 const pawl_view_pose *pawl_view_find_pose(const pawl_view *view, uint32_t key) {
     uint32_t low = 0;
@@ -13,4 +17,18 @@ const pawl_view_pose *pawl_view_find_pose(const pawl_view *view, uint32_t key) {
         }
     }
     return low < view->pose_count && view->poses[low].key == key ? &view->poses[low] : NULL;
+}
+
+float pawl_view_blend(const pawl_view *view, float previous, float current, bool snaps) {
+    return snaps ? current : previous + (current - previous) * view->overstep;
+}
+
+pawl_point pawl_view_blend_point(const pawl_view *view, pawl_point previous, pawl_point current,
+                                 bool snaps) {
+    return (pawl_point){pawl_view_blend(view, previous.x, current.x, snaps),
+                        pawl_view_blend(view, previous.y, current.y, snaps)};
+}
+
+float pawl_view_blend_angle(const pawl_view *view, float previous, float current, bool snaps) {
+    return pawl_view_blend(view, current - remainderf(current - previous, TURN), current, snaps);
 }

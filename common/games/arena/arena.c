@@ -54,5 +54,6 @@ const pawl_game pawl_arena_game = {
     .bot_memory_bytes = sizeof(arena_bot_memory),
     .draw = pawl_arena_draw,
     .draw_memory_bytes = sizeof(arena_draw_memory),
+    .draw_debug = pawl_draw_physics,
     .parse_command = pawl_arena_parse_command,
 };

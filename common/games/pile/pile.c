@@ -1,6 +1,8 @@
 /* Pile's table: its controls, its settings and its entry points. */
 #include "common/games/pile/state.h"
 
+#include <pawl/draw.h>
+
 static const pawl_button_def buttons[] = {
     [PILE_BUTTON_GRAB] = {"grab", "space mouse-left"},
     [PILE_BUTTON_BLAST] = {"blast", "left-shift right-shift mouse-right"},
@@ -35,4 +37,5 @@ const pawl_game pawl_pile_game = {
     .bot_memory_bytes = sizeof(pile_bot_memory),
     .draw = pawl_pile_draw,
     .draw_memory_bytes = sizeof(pile_draw_memory),
+    .draw_debug = pawl_draw_physics,
 };

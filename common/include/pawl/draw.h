@@ -21,11 +21,6 @@ enum {
     PAWL_SCREEN_HEIGHT = 720
 };
 
-typedef struct pawl_point {
-    float x;
-    float y;
-} pawl_point;
-
 /* sRGB and opacity, each from 0 to 1, not premultiplied. */
 typedef struct pawl_color {
     float red;
@@ -125,6 +120,13 @@ static inline pawl_point pawl_point_at(float x, float y) {
     return point;
 }
 
+/* A sharp pen that paints over, in this space. */
+static inline void pawl_draw_reset_pen(pawl_draw_list *list, pawl_draw_space space) {
+    list->space = space;
+    list->blend = PAWL_BLEND_OVER;
+    list->softness = 0;
+}
+
 /* From 0xRRGGBB. */
 pawl_color pawl_rgba(uint32_t rgb, float alpha);
 
@@ -163,6 +165,11 @@ void pawl_draw_polygon(pawl_draw_list *list, const pawl_point *points, uint32_t 
  * `position.y`. A letter is about 0.65 of `size` wide. Text is always sharp. */
 void pawl_draw_text(pawl_draw_list *list, pawl_point position, float size, pawl_text_align align,
                     pawl_color color, const char *format, ...) PAWL_PRINTF(6, 7);
+
+/* Outlines the shapes, joints and contacts of the physics world that the view's states must have,
+ * blended by the overstep and without rollback errors. Sleeping bodies are dimmed. It uses the
+ * list's camera, and can be a game's `draw_debug` as it is. */
+void pawl_draw_physics(const pawl_view *view, pawl_draw_list *list);
 
 PAWL_END_DECLARATIONS
 

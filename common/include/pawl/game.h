@@ -164,6 +164,9 @@ typedef struct pawl_game_pose {
     int32_t angle;
 } pawl_game_pose;
 
+/* A `cut` that has the pose drawn just where it is: never blended, and with no rollback error. */
+#define PAWL_CUT_ALWAYS UINT32_MAX
+
 typedef struct pawl_view pawl_view;           /* <pawl/view.h> */
 typedef struct pawl_pointer pawl_pointer;     /* <pawl/view.h> */
 typedef struct pawl_draw_list pawl_draw_list; /* <pawl/draw.h> */
@@ -215,6 +218,10 @@ typedef struct pawl_game {
     /* Describes one frame. `memory` is its own, for particles and the like, and starts as zeros. */
     void (*draw)(const pawl_view *view, void *memory, pawl_draw_list *list);
     uint32_t draw_memory_bytes;
+
+    /* Adds what a developer wants to see, after `draw` and while the window shows shapes. For a
+     * game with physics, pawl_draw_physics will do. */
+    void (*draw_debug)(const pawl_view *view, pawl_draw_list *list);
 
     /* Turns the mouse into input or commands for the first own player. It runs once a frame, before
      * `draw` and with its memory. */

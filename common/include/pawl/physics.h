@@ -325,6 +325,21 @@ pawl_world_events pawl_world_get_events(const pawl_world *world);
 
 /* ---- Queries ---- */
 
+/* Two solid shapes that touch. */
+typedef struct pawl_contact_info {
+    pawl_shape_id shape_a;
+    pawl_shape_id shape_b;
+    pawl_body_id body_a;
+    pawl_body_id body_b;
+    pawl_vec2 normal;    /* from a to b */
+    pawl_vec2 points[2]; /* in the world */
+    uint32_t point_count;
+} pawl_contact_info;
+
+/* Visits the contacts that have begun and still touch, sleeping ones too, oldest first:
+ *     for (uint32_t cursor = 0; pawl_world_next_contact(world, &cursor, &info);) { ... } */
+bool pawl_world_next_contact(const pawl_world *world, uint32_t *cursor, pawl_contact_info *info);
+
 /* A query finds the shapes whose category has a bit of its mask. */
 typedef struct pawl_query_filter {
     uint32_t mask;             /* all */

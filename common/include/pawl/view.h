@@ -6,6 +6,11 @@
 
 PAWL_BEGIN_DECLARATIONS
 
+typedef struct pawl_point {
+    float x;
+    float y;
+} pawl_point;
+
 /* Where to draw something: blended by the overstep, with what is left of any rollback error. */
 typedef struct pawl_view_pose {
     uint32_t key;
@@ -61,6 +66,14 @@ struct pawl_pointer {
 
 /* The pose with this key, or NULL. */
 const pawl_view_pose *pawl_view_find_pose(const pawl_view *view, uint32_t key);
+
+/* Blend a game's own value, as read from `previous` and from `current`, by the overstep. `snaps`
+ * marks it to be drawn as it is now, as when it has jumped. An angle, in radians, turns the short
+ * way. Only poses have their rollback errors faded. */
+float pawl_view_blend(const pawl_view *view, float previous, float current, bool snaps);
+pawl_point pawl_view_blend_point(const pawl_view *view, pawl_point previous, pawl_point current,
+                                 bool snaps);
+float pawl_view_blend_angle(const pawl_view *view, float previous, float current, bool snaps);
 
 PAWL_END_DECLARATIONS
 
