@@ -40,15 +40,11 @@ static void trim(pawl_bytes *bytes) {
 }
 
 static void store(char *target, size_t capacity, pawl_bytes bytes) {
-    char raw[PAWL_MAX_MESSAGE_BYTES] = {0};
+    uint8_t raw[PAWL_MAX_MESSAGE_BYTES] = {0};
     for (size_t i = 0; i < bytes.size && i < sizeof raw - 1; i++) {
-        memcpy(&raw[i],
-               bytes.data[i] == '\t' ? " "
-               : bytes.data[i] == 0  ? "?"
-                                     : (const char *)&bytes.data[i],
-               1);
+        raw[i] = bytes.data[i] == '\t' ? ' ' : bytes.data[i] == 0 ? '?' : bytes.data[i];
     }
-    pawl_text_store(target, capacity, raw);
+    pawl_text_store(target, capacity, (const char *)raw);
 }
 
 void pawl_text_fail(pawl_text *text, const char *format, ...) {
