@@ -28,6 +28,7 @@ PROGRAM_FOLDERS = (
     "client/options/",
     "client/program/",
     "client/window/",
+    "client/lab/",
     "client/bot/",
     "client/replay/",
 )

@@ -1,4 +1,5 @@
 /* pawl-client: checks all that it can before connecting, plays, and sums up. */
+#include "client/lab/lab.h"
 #include "client/program/play.h"
 #include "client/program/signals.h"
 
@@ -112,6 +113,9 @@ int main(int argc, char **argv) {
     int exit_status = PAWL_EXIT_OK;
     if (!pawl_play_options_parse(&options, argc, argv, &exit_status)) {
         return exit_status;
+    }
+    if (options.lab) {
+        return pawl_lab_run(&options);
     }
     const pawl_log log = pawl_shared_log(&options.shared);
     pawl_play play = {.options = &options};

@@ -1,4 +1,5 @@
 /* Refuses options that contradict each other, and deals the lists out to the players. */
+#include "client/lab/lab.h"
 #include "client/program/options.h"
 
 #include <string.h>
@@ -107,6 +108,9 @@ static void warn_of_idle_options(const pawl_options *options, const pawl_play_op
 pawl_result pawl_play_options_settle(const pawl_options *options, pawl_play_options *play,
                                      pawl_error *error) {
     pawl_result result = check_pairs(options, error);
+    if (result == PAWL_OK && play->lab) {
+        return pawl_lab_settle(options, play, error);
+    }
     if (result == PAWL_OK) {
         result = play->local ? check_local(play, error) : check_online(options, play, error);
     }

@@ -93,6 +93,7 @@ static void add_local_options(pawl_options *options, pawl_play_options *play) {
 static void add_frame_options(pawl_options *options, pawl_play_options *play) {
     const pawl_option rows[] = {
         pawl_option_flag("headless", &play->headless, "Open no window, and need no display"),
+        pawl_option_flag("lab", &play->lab, "Compare four ways of stepping, side by side"),
         pawl_option_custom("size", "WxH", parse_size, &play->size,
                            "Of the window or the headless screenshot (default: 1280x720)"),
         pawl_option_string("font", "FILE", &play->font_path,

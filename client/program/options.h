@@ -33,6 +33,7 @@ typedef struct pawl_play_options {
     const char *record_path;
 
     bool headless;
+    bool lab;
     pawl_window_size size;
     const char *font_path;
     pawl_frame_times frame_times;
