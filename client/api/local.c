@@ -134,9 +134,9 @@ pawl_result pawl_local_step(pawl_client *client, pawl_error *error) {
     if (client->local->status != PAWL_CLIENT_PLAYING) {
         return pawl_fail(error, PAWL_ERROR_NOT_READY, "the match has ended");
     }
-    if (client->local->single_steps == PAWL_MAX_SUBSTEPS) {
+    if (client->local->single_steps == PAWL_MAX_FRAME_STEPS) {
         return pawl_fail(error, PAWL_ERROR_FULL, "at most %d single steps can wait for an update",
-                         PAWL_MAX_SUBSTEPS);
+                         PAWL_MAX_FRAME_STEPS);
     }
     client->local->info.is_paused = true;
     client->local->single_steps++;

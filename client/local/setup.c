@@ -16,9 +16,9 @@ void pawl_local_def_init(pawl_local_def *def, size_t struct_size) {
 }
 
 pawl_result pawl_local_check_speed(uint32_t speed, pawl_error *error) {
-    if (speed > PAWL_MAX_SPEED) {
+    if (speed > PAWL_MAX_LOCAL_SPEED) {
         return pawl_fail(error, PAWL_ERROR_RANGE, "the speed can be at most %d times the normal",
-                         PAWL_MAX_SPEED / PAWL_NORMAL_SPEED);
+                         PAWL_MAX_LOCAL_SPEED / PAWL_NORMAL_SPEED);
     }
     return PAWL_OK;
 }
@@ -47,9 +47,9 @@ static pawl_result check_substep(const pawl_client_def *def, const pawl_game *ga
         return pawl_fail(error, PAWL_ERROR_RANGE, "the longest substep must be from 0 to %d ms",
                          (int)(PAWL_MAX_SUBSTEP_NS / PAWL_MILLISECOND_NS));
     }
-    if (def->max_steps < 1 || def->max_steps > PAWL_MAX_SUBSTEPS) {
+    if (def->max_steps < 1 || def->max_steps > PAWL_MAX_FRAME_STEPS) {
         return pawl_fail(error, PAWL_ERROR_RANGE,
-                         "the most substeps of a frame must be from 1 to %d", PAWL_MAX_SUBSTEPS);
+                         "the most substeps of a frame must be from 1 to %d", PAWL_MAX_FRAME_STEPS);
     }
     return PAWL_OK;
 }

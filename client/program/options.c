@@ -75,14 +75,14 @@ static void add_local_options(pawl_options *options, pawl_play_options *play) {
         pawl_option_flag("local", &play->local, "Play without a server"),
         pawl_option_u32("bots", "N", &play->bot_count, 0, PAWL_MAX_SLOTS,
                         "Further players, played by the game's bot"),
-        pawl_option_decimal("speed", "X", &play->speed, SPEED_DECIMALS, 0, PAWL_MAX_SPEED,
+        pawl_option_decimal("speed", "X", &play->speed, SPEED_DECIMALS, 0, PAWL_MAX_LOCAL_SPEED,
                             "How fast the match runs; 0 holds it still (default: 1)"),
         pawl_option_string("record", "FILE", &play->record_path, "Write a replay to a new file"),
         pawl_option_choice("timestep", "fixed|substep", &play->client.timestep, timestep_names,
                            "Equal ticks (default), or each frame cut into steps"),
         pawl_option_milliseconds("max-step-ms", "X", &play->client.max_step_ns, PAWL_MICROSECOND_NS,
                                  PAWL_SECOND_NS, "The longest substep (default: a tick)"),
-        pawl_option_u32("max-steps", "N", &play->client.max_steps, 1, PAWL_MAX_SUBSTEPS,
+        pawl_option_u32("max-steps", "N", &play->client.max_steps, 1, PAWL_MAX_FRAME_STEPS,
                         "The most substeps in a frame (default: 8)"),
     };
     pawl_options_add(options, "Local play", rows, PAWL_COUNT(rows));
@@ -104,6 +104,17 @@ static void add_frame_options(pawl_options *options, pawl_play_options *play) {
                            "A repeating list of frame times"),
     };
     pawl_options_add(options, "Frames", rows, PAWL_COUNT(rows));
+}
+
+static void add_overlay_options(pawl_options *options, pawl_play_options *play) {
+    const pawl_option rows[] = {
+        pawl_option_flag("show-help", &play->shows_help, "Start with the line of keys (F1)"),
+        pawl_option_flag("show-net", &play->shows_net, "Start with the net graph (F2)"),
+        pawl_option_flag("show-shapes", &play->shows_shapes, "Start with shapes and contacts (F3)"),
+        pawl_option_flag("show-results", &play->shows_results,
+                         "Put the results in the screenshot of a match that has ended"),
+    };
+    pawl_options_add(options, "Overlays", rows, PAWL_COUNT(rows));
 }
 
 static void add_limit_options(pawl_options *options, pawl_play_options *play) {
@@ -161,6 +172,7 @@ bool pawl_play_options_parse(pawl_play_options *play, int argc, char *const *arg
         "Most ticks of prediction; 0 is pure lockstep (default: 20, or 0 if the game asks)");
     add_local_options(&options, play);
     add_frame_options(&options, play);
+    add_overlay_options(&options, play);
     add_limit_options(&options, play);
     add_file_options(&options, play);
     add_desync_options(&options, play);

@@ -36,6 +36,10 @@ typedef struct pawl_play_options {
     bool lab;
     pawl_window_size size;
     const char *font_path;
+    bool shows_net;
+    bool shows_shapes;
+    bool shows_help;
+    bool shows_results;
     pawl_frame_times frame_times;
 
     int64_t limit_ns;

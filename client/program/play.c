@@ -7,7 +7,8 @@ enum {
     DEFAULT_FRAME_RATE = 60,
     WINDOW_NAP_NS = 8000000,    /* half a usual tick: how long a key may wait in a slow frame */
     HEADLESS_NAP_NS = 50000000, /* how long a signal may wait */
-    LINGER_SECONDS = 3
+    LINGER_SECONDS = 3,
+    RESULTS_SECONDS = 15 /* to read a table, and talk about it */
 };
 
 static bool is_virtual(const pawl_play *play) {
@@ -79,6 +80,8 @@ static void listen_to_user(pawl_play *play) {
     if (pawl_signals_ask_to_stop() ||
         (window != NULL && !pawl_window_poll(window, &play->pilot.bindings, play->stage.list))) {
         play->wants_to_quit = true;
+    } else if (window != NULL) {
+        pawl_overlay_take_keys(&play->stage.overlay, pawl_window_last_input(window), play->client);
     }
 }
 
@@ -102,7 +105,19 @@ static void show(pawl_play *play, pawl_client_status status, int64_t now_ns) {
     if (play->pilot.client != NULL) {
         pawl_stage_point(&play->stage, play->client, pawl_pilot_pointer_controls(&play->pilot));
     }
-    pawl_stage_compose(&play->stage, play->client, status, play->end_text, now_ns);
+    const pawl_screen screen = {
+        .status = status,
+        .address = play->options->client.address,
+        .error = pawl_client_error(play->client),
+        .end_text = play->end_text,
+        .results = play->journal.results,
+        .result_count = play->journal.result_count,
+        .own_slots = play->journal.slots,
+        .own_slot_count = play->journal.slot_count,
+        .received_bytes = pawl_client_get_stats(play->client)->bytes_in,
+        .time_ns = now_ns,
+    };
+    pawl_stage_compose(&play->stage, play->client, &screen);
     if (play->stage.window != NULL) {
         pawl_window_show(play->stage.window, play->stage.list);
     }
@@ -119,7 +134,8 @@ static pawl_result run_frame(pawl_play *play, int64_t now_ns, pawl_error *error)
     }
     /* The last frame of a match shows the match, for the screenshot. */
     const pawl_client_status status = pawl_client_get_status(play->client);
-    show(play, status == PAWL_CLIENT_ENDED ? PAWL_CLIENT_PLAYING : status, now_ns);
+    const bool hides_end = status == PAWL_CLIENT_ENDED && !play->options->shows_results;
+    show(play, hides_end ? PAWL_CLIENT_PLAYING : status, now_ns);
     if (play->has_joined) {
         if (play->frames == 0 && !play->options->local) {
             play->first_frame_ns = now_ns;
@@ -186,11 +202,22 @@ void pawl_play_leave(pawl_play *play) {
     }
 }
 
+/* Nobody waits to read that a local session has run the ticks that were asked for. */
+static int64_t linger_seconds(const pawl_play *play) {
+    const pawl_state *state = pawl_client_state(play->client);
+    if (state != NULL && pawl_state_phase(state) == PAWL_MATCH_FINISHED) {
+        return RESULTS_SECONDS;
+    }
+    const bool is_as_asked = play->options->local && play->end_reason != PAWL_END_FAILED &&
+                             pawl_client_error(play->client) == NULL;
+    return is_as_asked ? 0 : LINGER_SECONDS;
+}
+
 void pawl_play_linger(pawl_play *play) {
-    const int64_t end_ns = pawl_now_ns() + LINGER_SECONDS * PAWL_SECOND_NS;
+    const int64_t end_ns = pawl_now_ns() + linger_seconds(play) * PAWL_SECOND_NS;
     while (!play->options->headless && !play->wants_to_quit && pawl_now_ns() < end_ns) {
         pawl_client_update(play->client, pawl_now_ns());
-        show(play, pawl_client_get_status(play->client), 0);
+        show(play, pawl_client_get_status(play->client), pawl_now_ns());
         sleep_until(play, pawl_now_ns() + HEADLESS_NAP_NS);
     }
 }

@@ -1,18 +1,17 @@
 /* Draws the notices for connecting, waiting, reconnecting, refusal and the end of a match. */
 #include "client/program/screens.h"
 
+#include "client/program/palette.h"
+
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 enum {
-    ACCENT_RGB = 0x35E0FF,
-    WARNING_RGB = 0xFFC04D,
-    FAILURE_RGB = 0xFF4D6D,
-    TITLE_RGB = 0xF2F6FF,
-    DETAIL_RGB = 0x93A1C4,
-    BACKDROP_RGB = 0x070A16,
     TOOTH_COUNT = 12,
-    LINE_BYTES = 72 /* of the detail, at most, so that it fits any window */
+    RESULT_ROWS = 10,
+    DOWNLOAD_BYTES = 100000, /* less is over before it can be read */
+    LINE_BYTES = 72          /* of the detail, at most, so that it fits any window */
 };
 
 static const float TURN = 6.2831853F;
@@ -52,26 +51,100 @@ static size_t line_length(const char *text) {
     return length;
 }
 
-static void draw_notice(pawl_draw_list *list, const char *title, const char *detail, uint32_t rgb,
-                        int64_t time_ns) {
-    const float backdrop_opacity = list->item_count > 0 ? 0.8F : 1;
+static void draw_backdrop(pawl_draw_list *list) {
+    const float opacity = list->item_count > 0 ? 0.88F : 1;
+    pawl_draw_reset_pen(list, PAWL_SPACE_BOTTOM);
+    pawl_draw_box(list, pawl_point_at(0, list->screen_size.y / 2), list->screen_size, 0, 0, 0,
+                  pawl_rgba(PAWL_BACKDROP_RGB, opacity));
+    pawl_draw_text(list, pawl_point_at(0, 40), 15, PAWL_ALIGN_CENTER,
+                   pawl_rgba(PAWL_DETAIL_RGB, 0.7F), "Escape leaves");
     list->space = PAWL_SPACE_CENTER;
-    list->blend = PAWL_BLEND_OVER;
-    list->softness = 0;
-    pawl_draw_box(list, pawl_point_at(0, 0), list->screen_size, 0, 0, 0,
-                  pawl_rgba(BACKDROP_RGB, backdrop_opacity));
-    draw_wheel(list, time_ns, rgb);
-    pawl_draw_text(list, pawl_point_at(0, -30), 40, PAWL_ALIGN_CENTER, pawl_rgba(TITLE_RGB, 1),
+}
+
+static void draw_words(pawl_draw_list *list, float y, const char *title, const char *detail) {
+    pawl_draw_text(list, pawl_point_at(0, y), 40, PAWL_ALIGN_CENTER, pawl_rgba(PAWL_TITLE_RGB, 1),
                    "%s", title);
-    for (pawl_point place = {0, -82}; *detail != 0; place.y -= 30) {
+    for (pawl_point place = {0, y - 52}; *detail != 0; place.y -= 30) {
         const size_t length = line_length(detail);
-        pawl_draw_text(list, place, 20, PAWL_ALIGN_CENTER, pawl_rgba(DETAIL_RGB, 1), "%.*s",
+        pawl_draw_text(list, place, 20, PAWL_ALIGN_CENTER, pawl_rgba(PAWL_DETAIL_RGB, 1), "%.*s",
                        (int)length, detail);
         detail += length + strspn(detail + length, " ");
     }
-    list->space = PAWL_SPACE_BOTTOM;
-    pawl_draw_text(list, pawl_point_at(0, 40), 15, PAWL_ALIGN_CENTER, pawl_rgba(DETAIL_RGB, 0.7F),
-                   "Escape leaves");
+}
+
+static void draw_notice(pawl_draw_list *list, const char *title, const char *detail, uint32_t rgb,
+                        int64_t time_ns) {
+    draw_backdrop(list);
+    draw_wheel(list, time_ns, rgb);
+    draw_words(list, -30, title, detail);
+}
+
+static void draw_waiting(const pawl_screen *screen, pawl_draw_list *list) {
+    draw_notice(list, "Waiting for the match",
+                "It starts when it has loaded and enough players are here.", PAWL_ACCENT_RGB,
+                screen->time_ns);
+    if (screen->received_bytes >= DOWNLOAD_BYTES) {
+        pawl_draw_text(list, pawl_point_at(0, -124), 20, PAWL_ALIGN_CENTER,
+                       pawl_rgba(PAWL_ACCENT_RGB, 1), "%.1f MB received",
+                       (double)screen->received_bytes / 1e6);
+    }
+}
+
+static bool is_own(const pawl_screen *screen, uint32_t slot) {
+    for (uint32_t i = 0; i < screen->own_slot_count; i++) {
+        if (screen->own_slots[i] == slot) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The indices of the results that have a place, the best first. Returns how many there are. */
+static uint32_t rank(const pawl_screen *screen, uint32_t order[PAWL_MAX_SLOTS]) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < screen->result_count; i++) {
+        const uint32_t place = screen->results[i].place;
+        if (place > 0) {
+            uint32_t row = count++;
+            for (; row > 0 && screen->results[order[row - 1]].place > place; row--) {
+                order[row] = order[row - 1];
+            }
+            order[row] = i;
+        }
+    }
+    return count;
+}
+
+static void draw_result(const pawl_player_result *result, bool is_lit, float y,
+                        pawl_draw_list *list) {
+    const pawl_color color = pawl_rgba(result->place == 1 ? PAWL_WARNING_RGB : PAWL_TITLE_RGB, 1);
+    pawl_draw_box(list, pawl_point_at(0, y), pawl_point_at(300, 16), 0, 6, 0,
+                  is_lit ? pawl_rgba(PAWL_ACCENT_RGB, 0.25F) : pawl_rgba(PAWL_DETAIL_RGB, 0.1F));
+    pawl_draw_text(list, pawl_point_at(-250, y), 20, PAWL_ALIGN_RIGHT, color, "%u", result->place);
+    pawl_draw_text(list, pawl_point_at(-225, y), 20, PAWL_ALIGN_LEFT, color, "%s", result->name);
+    pawl_draw_text(list, pawl_point_at(280, y), 20, PAWL_ALIGN_RIGHT, color, "%" PRId64,
+                   result->score);
+}
+
+/* The best, and below them the own players. */
+static void draw_end(const pawl_screen *screen, pawl_draw_list *list) {
+    uint32_t order[PAWL_MAX_SLOTS];
+    const uint32_t count = rank(screen, order);
+    if (count == 0) {
+        draw_notice(list, "The match is over", screen->end_text, PAWL_ACCENT_RGB, 0);
+        return;
+    }
+    float y = 20 + 14 * (float)(count < RESULT_ROWS ? count : RESULT_ROWS);
+    draw_backdrop(list);
+    draw_words(list, y + 100, "The match is over", screen->end_text);
+    for (uint32_t i = 0; i < count; i++) {
+        const pawl_player_result *result = &screen->results[order[i]];
+        const bool is_lit = is_own(screen, result->slot);
+        if (i < RESULT_ROWS - screen->own_slot_count || count <= RESULT_ROWS || is_lit) {
+            y -= 36;
+            draw_result(result, is_lit, y, list);
+        }
+    }
 }
 
 static const char *failure_title(const pawl_error *error) {
@@ -81,22 +154,22 @@ static const char *failure_title(const pawl_error *error) {
 void pawl_screen_draw(const pawl_screen *screen, pawl_draw_list *list) {
     switch (screen->status) {
     case PAWL_CLIENT_CONNECTING:
-        draw_notice(list, "Connecting", screen->address, ACCENT_RGB, screen->time_ns);
+        draw_notice(list, "Connecting", screen->address, PAWL_ACCENT_RGB, screen->time_ns);
         break;
     case PAWL_CLIENT_WAITING:
-        draw_notice(list, "Waiting for the match", "It starts when enough players are here.",
-                    ACCENT_RGB, screen->time_ns);
+        draw_waiting(screen, list);
         break;
     case PAWL_CLIENT_RECONNECTING:
         draw_notice(list, "Reconnecting",
-                    "The server has gone silent. It keeps your place a while.", WARNING_RGB,
+                    "The server has gone silent. It keeps your place a while.", PAWL_WARNING_RGB,
                     screen->time_ns);
         break;
     case PAWL_CLIENT_FAILED:
-        draw_notice(list, failure_title(screen->error), screen->error->message, FAILURE_RGB, 0);
+        draw_notice(list, failure_title(screen->error), screen->error->message, PAWL_FAILURE_RGB,
+                    0);
         break;
     case PAWL_CLIENT_ENDED:
-        draw_notice(list, "The match is over", screen->end_text, ACCENT_RGB, 0);
+        draw_end(screen, list);
         break;
     default:
         break;

@@ -10,7 +10,12 @@ typedef struct pawl_screen {
     const char *address;
     const pawl_error *error; /* why it failed */
     const char *end_text;    /* what the game said at the end */
-    int64_t time_ns;         /* turns the wheel */
+    const pawl_player_result *results;
+    uint32_t result_count;
+    uint32_t own_slot_count;
+    const uint32_t *own_slots;
+    uint64_t received_bytes;
+    int64_t time_ns; /* turns the wheel */
 } pawl_screen;
 
 /* Adds a notice over whatever is in the list, unless the client is simply playing. */

@@ -1,8 +1,6 @@
 /* Opens as much of the window as the options need, and composes frames. */
 #include "client/program/stage.h"
 
-#include "client/program/screens.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +39,7 @@ static pawl_result check_writable(const char *path, pawl_error *error) {
 pawl_result pawl_stage_open(pawl_stage *stage, const pawl_play_options *options,
                             pawl_error *error) {
     const bool needs_pixels = !options->headless || options->screenshot_path != NULL;
-    *stage = (pawl_stage){.options = options};
+    *stage = (pawl_stage){.options = options, .overlay = pawl_overlay_start(options)};
     if (!needs_pixels && options->trace_path == NULL) {
         return PAWL_OK;
     }
@@ -102,21 +100,19 @@ static void draw_game(pawl_stage *stage, const pawl_game *game, const pawl_view 
     }
 }
 
-void pawl_stage_compose(pawl_stage *stage, const pawl_client *client, pawl_client_status status,
-                        const char *end_text, int64_t time_ns) {
+void pawl_stage_compose(pawl_stage *stage, const pawl_client *client, const pawl_screen *screen) {
     if (stage->list == NULL) {
         return;
     }
     const pawl_view *view = pawl_client_view(client);
-    const pawl_screen screen = {status, stage->options->client.address, pawl_client_error(client),
-                                end_text, time_ns};
     pawl_draw_list_clear(stage->list, stage->window != NULL
                                           ? pawl_window_screen_size(stage->window)
                                           : pawl_point_at(PAWL_SCREEN_WIDTH, PAWL_SCREEN_HEIGHT));
     if (view != NULL) {
         draw_game(stage, pawl_client_game(client), view);
+        pawl_overlay_draw(&stage->overlay, client, screen->time_ns, stage->list);
     }
-    pawl_screen_draw(&screen, stage->list);
+    pawl_screen_draw(screen, stage->list);
 }
 
 pawl_result pawl_stage_save_screenshot(pawl_stage *stage, pawl_error *error) {

@@ -2,8 +2,8 @@
 #ifndef PAWL_PROGRAM_STAGE_H
 #define PAWL_PROGRAM_STAGE_H
 
-#include "client/program/options.h"
-#include "client/window/window.h"
+#include "client/program/overlay.h"
+#include "client/program/screens.h"
 
 typedef struct pawl_stage {
     const pawl_play_options *options;
@@ -11,6 +11,7 @@ typedef struct pawl_stage {
     pawl_window *window;  /* NULL if there is no need of pixels */
     pawl_draw_list *list; /* NULL if nobody looks at frames at all */
     void *draw_memory;
+    pawl_overlay overlay;
 } pawl_stage;
 
 /* Close it even if this fails. */
@@ -20,9 +21,8 @@ void pawl_stage_close(pawl_stage *stage);
 /* Hands the mouse to the game's `point`. Call it once a frame, before composing. */
 void pawl_stage_point(pawl_stage *stage, const pawl_client *client, pawl_controls controls);
 
-/* Fills the list with the game, and with a notice that fits `status`. */
-void pawl_stage_compose(pawl_stage *stage, const pawl_client *client, pawl_client_status status,
-                        const char *end_text, int64_t time_ns);
+/* Fills the list with the game, the overlays and the screen's notice. */
+void pawl_stage_compose(pawl_stage *stage, const pawl_client *client, const pawl_screen *screen);
 
 /* Does nothing without --screenshot. */
 pawl_result pawl_stage_save_screenshot(pawl_stage *stage, pawl_error *error);

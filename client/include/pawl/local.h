@@ -13,8 +13,8 @@
 PAWL_BEGIN_DECLARATIONS
 
 enum {
-    PAWL_MAX_SPEED = 1000 * PAWL_NORMAL_SPEED, /* bounds the steps of one update */
-    PAWL_MAX_SUBSTEPS = 10000,                 /* likewise, also of single steps */
+    PAWL_MAX_LOCAL_SPEED = 1000 * PAWL_NORMAL_SPEED, /* bounds the steps of one update */
+    PAWL_MAX_FRAME_STEPS = 10000,                    /* likewise, also of single steps */
     PAWL_MAX_SUBSTEP_NS = 500000000 /* with its leftover it stays within a record's 1 s */
 };
 

@@ -132,17 +132,52 @@ static void draw_meter(pawl_draw_list *list, float y, const char *name, uint32_t
     }
 }
 
-static void draw_status(const arena_scene *scene, const arena_fighter *own) {
+static bool is_respawning(const arena_scene *scene, const arena_fighter *fighter) {
+    return fighter->status == ARENA_FIGHTER_DOWN &&
+           arena_match_of(scene->state)->phase <= ARENA_PHASE_ROUND;
+}
+
+/* On a sofa each panel says whose it is, and what that player is waiting for. */
+static void draw_owner(const arena_scene *scene, uint32_t slot, const arena_fighter *own, float y) {
     pawl_draw_list *list = scene->list;
+    const arena_match *match = arena_match_of(scene->state);
+    const pawl_point right = {MARGIN + BOARD_WIDTH - 12, y};
+    char label[PAWL_NAME_BYTES];
+    pawl_arena_label(pawl_state_player(scene->state, slot)->name, label);
+    pawl_draw_text(list, pawl_point_at(MARGIN + 13, y), TEXT_SIZE, PAWL_ALIGN_LEFT,
+                   pawl_arena_slot_color(scene->state, slot), "%s", label);
+    if (match->phase == ARENA_PHASE_LOBBY) {
+        pawl_draw_text(list, right, 11, PAWL_ALIGN_RIGHT,
+                       pawl_rgba(own->is_ready ? ARENA_COLOR_READY : ARENA_COLOR_FIRE, 1), "%s",
+                       own->is_ready ? "READY" : "PRESS READY");
+    } else if (is_respawning(scene, own)) {
+        pawl_draw_text(list, right, 11, PAWL_ALIGN_RIGHT, pawl_rgba(ARENA_COLOR_TEXT, 1),
+                       "BACK IN %.0f", ceil((double)own->respawn_ns / (double)PAWL_SECOND_NS));
+    }
+}
+
+/* The panels of the own players stand on one another, the first on top. */
+static void draw_status(const arena_scene *scene, uint32_t player) {
+    pawl_draw_list *list = scene->list;
+    const uint32_t count = scene->view->own_slot_count;
+    const uint32_t slot = scene->view->own_slots[player];
+    const arena_fighter *own = arena_find_fighter(scene->state, slot);
+    if (own == NULL) {
+        return;
+    }
     const float charge = arena_dash_charge(own);
     const uint32_t full = (uint32_t)scene->view->setup->settings[ARENA_SETTING_HEALTH];
+    const pawl_point half = {BOARD_WIDTH / 2, count > 1 ? 38 : 27};
+    const float foot = MARGIN + (2 * half.y + 6) * (float)(count - 1 - player);
     list->space = PAWL_SPACE_BOTTOM_LEFT;
-    pawl_arena_draw_panel(list, pawl_point_at(MARGIN + BOARD_WIDTH / 2, MARGIN + 27),
-                          pawl_point_at(BOARD_WIDTH / 2, 27), 1);
-    draw_meter(list, MARGIN + 37, "HEALTH", full, own->health,
-               pawl_arena_slot_color(scene->state, scene->own_slot));
-    draw_meter(list, MARGIN + 17, "DASH", 1, charge,
+    pawl_arena_draw_panel(list, pawl_point_at(MARGIN + half.x, foot + half.y), half, 1);
+    draw_meter(list, foot + 37, "HEALTH", full, own->health,
+               pawl_arena_slot_color(scene->state, slot));
+    draw_meter(list, foot + 17, "DASH", 1, charge,
                pawl_rgba(ARENA_COLOR_TEXT, charge < 1 ? 0.45F : 1));
+    if (count > 1) {
+        draw_owner(scene, slot, own, foot + 59);
+    }
 }
 
 static void draw_controls(pawl_draw_list *list) {
@@ -201,12 +236,13 @@ void pawl_arena_draw_hud(const arena_scene *scene) {
     draw_scoreboard(scene);
     draw_feed(scene);
     const arena_fighter *own = arena_find_fighter(scene->state, scene->own_slot);
+    for (uint32_t player = 0; player < scene->view->own_slot_count; player++) {
+        draw_status(scene, player);
+    }
     if (own != NULL) {
-        draw_status(scene, own);
         draw_controls(scene->list);
     }
-    if (own != NULL && own->status == ARENA_FIGHTER_DOWN &&
-        arena_match_of(scene->state)->phase <= ARENA_PHASE_ROUND) {
+    if (own != NULL && scene->view->own_slot_count == 1 && is_respawning(scene, own)) {
         draw_countdown(scene, own);
     }
     scene->list->space = PAWL_SPACE_WORLD;

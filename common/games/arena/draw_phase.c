@@ -35,9 +35,18 @@ static void draw_headline(pawl_draw_list *list, const char *text, const char *ca
                    pawl_rgba(ARENA_COLOR_TEXT, 1), "%s", caption);
 }
 
+static const char *lobby_prompt(const arena_scene *scene) {
+    for (uint32_t i = 0; i < scene->view->own_slot_count; i++) {
+        const arena_fighter *own = arena_find_fighter(scene->state, scene->view->own_slots[i]);
+        if (own != NULL && !own->is_ready) {
+            return scene->view->own_slot_count > 1 ? "each presses ready" : "press R when ready";
+        }
+    }
+    return "waiting for players";
+}
+
 static void draw_lobby(const arena_scene *scene, const arena_match *match) {
     const arena_headcount heads = pawl_arena_count_heads(scene->state);
-    const arena_fighter *own = arena_find_fighter(scene->state, scene->own_slot);
     char title[LINE_BYTES];
     char wait[LINE_BYTES / 2] = "";
     char detail[LINE_BYTES];
@@ -46,9 +55,7 @@ static void draw_lobby(const arena_scene *scene, const arena_match *match) {
     if (heads.ready > 0) {
         (void)snprintf(wait, sizeof wait, "  \u00B7  %u s left", seconds_left(match));
     }
-    (void)snprintf(detail, sizeof detail, "%s%s",
-                   own != NULL && !own->is_ready ? "press R when ready" : "waiting for players",
-                   wait);
+    (void)snprintf(detail, sizeof detail, "%s%s", lobby_prompt(scene), wait);
     draw_banner(scene->list, title, detail);
 }
 

@@ -200,7 +200,7 @@ Test(local_match, a_bad_definition_names_its_fault_and_leaves_no_file) {
     sofa.def.settings = &setting;
     sofa.def.setting_count = 1;
     sofa_expect_refusal(&sofa, PAWL_ERROR_ARGUMENT, "no setting 'gravity'");
-    sofa.local.speed = PAWL_MAX_SPEED + 1;
+    sofa.local.speed = PAWL_MAX_LOCAL_SPEED + 1;
     sofa_expect_refusal(&sofa, PAWL_ERROR_RANGE, "speed");
     sofa.def.address = "127.0.0.1:7777";
     sofa_expect_refusal(&sofa, PAWL_ERROR_ARGUMENT, "no server");

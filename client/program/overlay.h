@@ -1,0 +1,29 @@
+/* The window's own keys, and what they show over a game. */
+#ifndef PAWL_PROGRAM_OVERLAY_H
+#define PAWL_PROGRAM_OVERLAY_H
+
+#include "client/program/net_graph.h"
+#include "client/program/options.h"
+#include "client/window/window.h"
+
+typedef struct pawl_overlay {
+    pawl_net_graph graph;
+    int64_t first_frame_ns;
+    bool has_drawn;
+    bool greets; /* with the help line, for the first seconds in a window */
+    bool shows_help;
+    bool shows_net;
+    bool shows_shapes;
+} pawl_overlay;
+
+pawl_overlay pawl_overlay_start(const pawl_play_options *options);
+
+/* After each poll of the window. */
+void pawl_overlay_take_keys(pawl_overlay *overlay, const pawl_window_input *input,
+                            pawl_client *client);
+
+/* Once a frame, after the game has drawn its view. */
+void pawl_overlay_draw(pawl_overlay *overlay, const pawl_client *client, int64_t now_ns,
+                       pawl_draw_list *list);
+
+#endif
