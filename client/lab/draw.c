@@ -82,6 +82,19 @@ static void draw_trail(pawl_draw_list *list, const pawl_lane *lane, float y, paw
     }
 }
 
+/* Without this, a runner that is laps ahead may seem to trail the white line. */
+static void draw_laps(pawl_draw_list *list, const pawl_lane *lane, pawl_point runner,
+                      pawl_color color) {
+    const double laps =
+        (lane->own.drawn.run_metres - pawl_lane_true_metres(lane)) / PAWL_LAB_TRACK_METRES;
+    const bool is_on_left = runner.x < LEFT_X + TRACK_WIDTH / 2;
+    if (fabs(laps) >= 0.25) {
+        pawl_draw_text(list, pawl_point_at(runner.x + (is_on_left ? 20.0F : -20.0F), runner.y), 13,
+                       is_on_left ? PAWL_ALIGN_LEFT : PAWL_ALIGN_RIGHT, color, "%.1f laps %s",
+                       fabs(laps), laps > 0 ? "ahead" : "behind");
+    }
+}
+
 static void draw_track(pawl_draw_list *list, const pawl_lane *lane, float y, pawl_color color) {
     const pawl_point runner = pawl_point_at(track_x(lane->own.drawn.run_metres), y - 12);
     const float true_x = track_x(pawl_lane_true_metres(lane));
@@ -90,6 +103,7 @@ static void draw_track(pawl_draw_list *list, const pawl_lane *lane, float y, paw
     draw_trail(list, lane, y - 58, color);
     pawl_draw_glow(list, runner, 30, pawl_color_fade(color, 0.3F));
     pawl_draw_disc(list, runner, 12, color);
+    draw_laps(list, lane, runner, color);
     bar(list, true_x, y - 62, 1.5F, 70, solid(BRIGHT));
     const pawl_point tip[] = {{true_x - 6, y + 14}, {true_x + 6, y + 14}, {true_x, y + 5}};
     pawl_draw_polygon(list, tip, 3, 0, solid(BRIGHT));
@@ -231,9 +245,12 @@ static void draw_heading(pawl_draw_list *list, const pawl_lane *lanes, const paw
 }
 
 static void draw_keys(pawl_draw_list *list) {
-    static const char *const keys[][2] = {{"Up Down", "tick rate"}, {"Left Right", "frame rate"},
-                                          {"H", "hitch"},           {"Space", "pause"},
-                                          {"R", "reset"},           {"Esc", "leave"}};
+    static const char *const keys[][2] = {{"Up / Down", "tick rate"},
+                                          {"Left / Right", "frame rate"},
+                                          {"H", "hitch"},
+                                          {"Space", "pause"},
+                                          {"R", "reset"},
+                                          {"Esc", "leave"}};
     const float y = -333;
     float x = LEFT_X;
     for (uint32_t i = 0; i < sizeof keys / sizeof keys[0]; i++) {

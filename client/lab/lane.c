@@ -117,9 +117,13 @@ pawl_lane_figures pawl_lane_measure(const pawl_lane *lane) {
             kept_ns += sample->kept_ns;
         }
     }
+    /* One step per frame never makes up for a frame, so a mean would understate its lag. */
+    const bool lag_adds_up = lane->kind == PAWL_LANE_PER_FRAME && count > 0;
+    lag_seconds =
+        lag_adds_up ? pawl_lane_sample_at(lane, 0)->lag_seconds : ratio(lag_seconds, count);
     return (pawl_lane_figures){
         .speed = ratio(metres, seconds_of(frames_ns) * PAWL_LAB_RUNNER_SPEED),
-        .lag_ms = ratio(lag_seconds * 1000, count),
+        .lag_ms = lag_seconds * 1000,
         .unevenness = ratio(metres_off_steady(lane, ratio(metres, seconds_of(kept_ns))), metres),
         .twin_agrees =
             pawl_lab_scene_hash(&lane->own.scene) == pawl_lab_scene_hash(&lane->twin.scene),

@@ -4,6 +4,7 @@
 #include "common/cli/json.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static const char *const NAMES[PAWL_LANE_COUNT] = {"per-frame", "fixed", "blended", "substep"};
 
@@ -52,7 +53,8 @@ void pawl_lab_report_table(const pawl_lane lanes[PAWL_LANE_COUNT]) {
     for (uint32_t i = 0; i < PAWL_LANE_COUNT; i++) {
         const pawl_lane_figures figures = pawl_lane_measure(&lanes[i]);
         printf("%-9s %8" PRIu64 " %6.0f%% %7.0f%% %12.1f  %s\n", NAMES[i], lanes[i].own.step_count,
-               figures.speed * 100, figures.unevenness * 100, figures.lag_ms,
+               figures.speed * 100, figures.unevenness * 100,
+               fabs(figures.lag_ms) < 0.05 ? 0 : figures.lag_ms,
                figures.twin_agrees ? "same bits" : "differs");
     }
 }

@@ -38,7 +38,8 @@ static pawl_result add_drum(pawl_lab_scene *scene, pawl_error *error) {
 static pawl_result add_crate(pawl_lab_scene *scene, uint32_t index, pawl_error *error) {
     const pawl_geometry box = pawl_box(PAWL_LAB_CRATE_HALF_SIDE, PAWL_LAB_CRATE_HALF_SIDE);
     pawl_shape_def shape = pawl_shape_default_def();
-    shape.restitution = PAWL_FIX(1) / 2;
+    shape.restitution = PAWL_FIX(3) / 4; /* duller crates settle in a corner and stay there */
+    shape.friction = PAWL_FIX(1) / 5;
     pawl_body_def def = pawl_body_default_def();
     def.type = PAWL_BODY_DYNAMIC;
     def.position = crate_start(index);
