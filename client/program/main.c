@@ -29,7 +29,7 @@ static pawl_result open_all(pawl_play *play, pawl_error *error) {
                      : pawl_supplies_read_settings(supplies, &options->match.settings, error);
     }
     if (result == PAWL_OK) {
-        result = pawl_pilot_open(&play->pilot, options, supplies->games, error);
+        result = pawl_pilot_open(&play->pilot, options, supplies, error);
     }
     if (result == PAWL_OK) {
         result = pawl_journal_open(&play->journal, options, error);
@@ -116,6 +116,9 @@ int main(int argc, char **argv) {
     }
     if (options.lab) {
         return pawl_lab_run(&options);
+    }
+    if (options.print_bindings) {
+        return pawl_persons_print_bindings(&options);
     }
     const pawl_log log = pawl_shared_log(&options.shared);
     pawl_play play = {.options = &options};

@@ -5,8 +5,10 @@
 #include <string.h>
 
 static const char *const EXCLUSIVE[][2] = {
-    {"spectate", "script"}, {"spectate", "bot"}, {"spectate", "players"},
-    {"spectate", "data"},   {"fps", "frame-ms"}, {"local", "fault"},
+    {"spectate", "script"},     {"spectate", "bot"},
+    {"spectate", "players"},    {"spectate", "data"},
+    {"fps", "frame-ms"},        {"local", "fault"},
+    {"print-bindings", "json"}, {"print-bindings", "spectate"},
 };
 static const char *const LOCAL_ONLY[] = {"seed",        "tick-rate", "slots",  "resume",
                                          "resume-tick", "speed",     "record", "bots"};

@@ -65,6 +65,10 @@ static void add_player_options(pawl_options *options, pawl_play_options *play) {
                          "What a player's join tells the game, such as a team; likewise"),
         pawl_option_flag("bot", &play->bot, "Let the game's bot play each who has no script"),
         pawl_option_flag("spectate", &play->spectate, "Watch without taking a slot"),
+        pawl_option_string("bindings", "FILE", &play->bindings_path,
+                           "Keys and gamepads (default: ~/.config/pawl/bindings.ini)"),
+        pawl_option_flag("print-bindings", &play->print_bindings,
+                         "Print the bindings in force, as such a file, and exit"),
     };
     pawl_options_add(options, "Players", rows, PAWL_COUNT(rows));
 }

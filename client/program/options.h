@@ -25,6 +25,9 @@ typedef struct pawl_play_options {
     pawl_string_list data;
     bool bot;
 
+    const char *bindings_path;
+    bool print_bindings;
+
     pawl_match_options match;
     pawl_content_options content;
     bool local;

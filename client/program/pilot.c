@@ -1,14 +1,6 @@
 /* Connects the sources of input to the client, once it is known which game it is. */
 #include "client/program/pilot.h"
 
-/* Scripts take the first players, so the person has the one after them. */
-static uint32_t person_player(const pawl_play_options *options) {
-    const uint32_t next = options->script_paths.count;
-    const bool has_person =
-        !options->headless && !options->bot && next < options->client.player_count;
-    return has_person ? next : PAWL_MAX_LOCAL_PLAYERS;
-}
-
 static pawl_result prepare(pawl_pilot *pilot, const pawl_game *game, uint64_t seed,
                            pawl_error *error) {
     const pawl_play_options *options = pilot->options;
@@ -19,17 +11,20 @@ static pawl_result prepare(pawl_pilot *pilot, const pawl_game *game, uint64_t se
         } else if (options->bot) {
             pawl_bot_destroy(pilot->bots[i]);
             result = pawl_bot_create(game, seed + i, &pilot->bots[i], error);
-        } else if (i == person_player(options)) {
-            result = pawl_bindings_load(&pilot->bindings, game, error);
         }
+    }
+    if (result == PAWL_OK && pilot->persons.count > 0) {
+        result = pawl_bindings_load(&pilot->bindings, game, &pilot->persons.file,
+                                    pilot->persons.count, error);
     }
     return result;
 }
 
 pawl_result pawl_pilot_open(pawl_pilot *pilot, const pawl_play_options *options,
-                            const pawl_game *const *games, pawl_error *error) {
+                            const pawl_supplies *supplies, pawl_error *error) {
     *pilot = (pawl_pilot){.options = options};
-    pawl_result result = PAWL_OK;
+    const pawl_game *const *games = supplies->games;
+    pawl_result result = pawl_persons_open(&pilot->persons, options, supplies, error);
     for (uint32_t i = 0; i < options->script_paths.count && result == PAWL_OK; i++) {
         result = pawl_script_load(options->script_paths.items[i], &pilot->scripts[i], error);
         if (result == PAWL_OK && !options->local) {
@@ -52,6 +47,7 @@ void pawl_pilot_close(pawl_pilot *pilot) {
         pawl_script_destroy(pilot->scripts[i]);
         pawl_bot_destroy(pilot->bots[i]);
     }
+    pawl_persons_close(&pilot->persons);
     *pilot = (pawl_pilot){0};
 }
 
@@ -69,7 +65,10 @@ pawl_result pawl_pilot_take_control(pawl_pilot *pilot, pawl_client *client, int6
     for (uint32_t i = 0; i < options->script_paths.count; i++) {
         pawl_script_skip_through(pilot->scripts[i], pawl_state_tick(pawl_client_state(client)));
     }
-    pawl_bindings_connect(&pilot->bindings, pawl_client_controls(client, person_player(options)));
+    for (uint32_t i = 0; i < pilot->persons.count; i++) {
+        pawl_bindings_connect(&pilot->bindings, i,
+                              pawl_client_controls(client, pilot->persons.first_player + i));
+    }
     return PAWL_OK;
 }
 
@@ -109,8 +108,15 @@ void pawl_pilot_play_tick(pawl_pilot *pilot, uint64_t tick, int64_t end_ns) {
 }
 
 pawl_controls pawl_pilot_pointer_controls(const pawl_pilot *pilot) {
-    const uint32_t player = person_player(pilot->options) == 0 ? 0 : PAWL_MAX_LOCAL_PLAYERS;
+    const bool is_person = pilot->persons.count > 0 && pilot->persons.first_player == 0;
+    const uint32_t player = is_person ? 0 : PAWL_MAX_LOCAL_PLAYERS;
     return pawl_client_controls(pilot->client, player);
+}
+
+void pawl_pilot_tell_devices(pawl_pilot *pilot, pawl_draw_list *list) {
+    if (pilot->client != NULL) {
+        pawl_persons_tell(&pilot->persons, &pilot->bindings, list);
+    }
 }
 
 void pawl_pilot_warn_of_rest(const pawl_pilot *pilot, const pawl_log *log) {

@@ -3,6 +3,7 @@
 #define PAWL_PROGRAM_PILOT_H
 
 #include "client/program/options.h"
+#include "client/program/persons.h"
 #include "client/program/script.h"
 #include "client/window/bindings.h"
 
@@ -12,15 +13,16 @@ typedef struct pawl_pilot {
     const pawl_play_options *options;
     pawl_script *scripts[PAWL_MAX_LOCAL_PLAYERS];
     pawl_bot *bots[PAWL_MAX_LOCAL_PLAYERS];
+    pawl_persons persons;
     pawl_bindings bindings;
     pawl_client *client; /* NULL until it has control */
     int64_t start_ns;
     bool is_held; /* the client would ignore input for now, so scripts wait */
 } pawl_pilot;
 
-/* Fails if it could play none of `games`, which end in NULL. Close it even then. */
+/* Fails if it could play none of the games. Close it even then. */
 pawl_result pawl_pilot_open(pawl_pilot *pilot, const pawl_play_options *options,
-                            const pawl_game *const *games, pawl_error *error);
+                            const pawl_supplies *supplies, pawl_error *error);
 void pawl_pilot_close(pawl_pilot *pilot);
 
 /* Once the client has joined, which it did at `start_ns`. */
@@ -35,6 +37,9 @@ void pawl_pilot_play_tick(pawl_pilot *pilot, uint64_t tick, int64_t end_ns);
 
 /* For the game's `point`. They do nothing unless a person plays the first player. */
 pawl_controls pawl_pilot_pointer_controls(const pawl_pilot *pilot);
+
+/* Once a frame: says who plays with what. `list` may be NULL when headless. */
+void pawl_pilot_tell_devices(pawl_pilot *pilot, pawl_draw_list *list);
 
 /* Warns of each script that has not been played to its end. */
 void pawl_pilot_warn_of_rest(const pawl_pilot *pilot, const pawl_log *log);

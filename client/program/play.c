@@ -118,6 +118,7 @@ static void show(pawl_play *play, pawl_client_status status, int64_t now_ns) {
         .time_ns = now_ns,
     };
     pawl_stage_compose(&play->stage, play->client, &screen);
+    pawl_pilot_tell_devices(&play->pilot, play->stage.list);
     if (play->stage.window != NULL) {
         pawl_window_show(play->stage.window, play->stage.list);
     }

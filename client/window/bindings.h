@@ -1,48 +1,66 @@
-/* Which keys drive which of a game's buttons and axes: see docs/client.md. */
+/* Which keys drive which of a game's buttons and axes, for each person at the window. */
 #ifndef PAWL_WINDOW_BINDINGS_H
 #define PAWL_WINDOW_BINDINGS_H
 
+#include "client/window/bindings_file.h"
+#include "client/window/keys.h"
+
 #include <pawl/draw.h>
 
-enum {
-    PAWL_MAX_BINDINGS = 8, /* for one button or axis */
+#include <stdio.h>
 
-    /* A key is an SDL scancode, or this plus the number of an SDL mouse button. */
-    PAWL_FIRST_MOUSE_KEY = 512,
-    PAWL_KEY_COUNT = PAWL_FIRST_MOUSE_KEY + 8
+enum {
+    PAWL_MAX_BINDINGS = 8,                               /* for one button or axis */
+    PAWL_MAX_ACTIONS = PAWL_MAX_BUTTONS + PAWL_MAX_AXES, /* the buttons come first */
+    PAWL_PAD_NAME_BYTES = 64
 };
 
-typedef enum pawl_motion {
-    PAWL_MOTION_POINTER, /* an angle */
-    PAWL_MOTION_MOUSE_X,
-    PAWL_MOTION_MOUSE_Y,
-    PAWL_MOTION_WHEEL,
-    PAWL_MOTION_COUNT
-} pawl_motion;
-
-typedef struct pawl_key_set {
+typedef struct pawl_action {
     uint32_t count;
-    uint16_t keys[PAWL_MAX_BINDINGS];
-} pawl_key_set;
+    uint32_t own_line; /* of the person's own section, or 0 */
+    pawl_binding bindings[PAWL_MAX_BINDINGS];
+} pawl_action;
+
+typedef struct pawl_person {
+    pawl_controls controls;
+    pawl_action actions[PAWL_MAX_ACTIONS];
+    int16_t levels[PAWL_KEY_COUNT]; /* from 0 to PAWL_AXIS_ONE */
+    bool down[PAWL_KEY_COUNT];
+    bool ignores_pointer;               /* has aimed with keys since the mouse last moved */
+    char pad_name[PAWL_PAD_NAME_BYTES]; /* empty without a gamepad */
+} pawl_person;
 
 /* All zeros binds nothing. */
 typedef struct pawl_bindings {
-    pawl_controls controls;
-    pawl_key_set buttons[PAWL_MAX_BUTTONS];
-    pawl_key_set negative[PAWL_MAX_AXES];
-    pawl_key_set positive[PAWL_MAX_AXES];
-    uint32_t moved_axes[PAWL_MOTION_COUNT]; /* bit n is axis n */
-    bool down[PAWL_KEY_COUNT];
+    uint32_t person_count;
+    pawl_person persons[PAWL_MAX_PERSONS];
 } pawl_bindings;
 
-/* Reads the game's default bindings, and keeps `down`. */
-pawl_result pawl_bindings_load(pawl_bindings *bindings, const pawl_game *game, pawl_error *error);
+/* Reads the game's default bindings and then the file's, which may be NULL. Both must outlive the
+ * bindings. Keys that are down stay so. */
+pawl_result pawl_bindings_load(pawl_bindings *bindings, const pawl_game *game,
+                               const pawl_bindings_file *file, uint32_t person_count,
+                               pawl_error *error);
+
+/* Writes them as a file of bindings. */
+void pawl_bindings_print(const pawl_bindings *bindings, const pawl_game *game, FILE *stream);
+
+/* Whether keyboard or mouse do anything for this person, and whether a gamepad would. */
+bool pawl_bindings_use_keyboard(const pawl_bindings *bindings, uint32_t person);
+bool pawl_bindings_use_pad(const pawl_bindings *bindings, uint32_t person);
 
 /* Starts to drive `controls`, beginning with the keys that are down already. */
-void pawl_bindings_connect(pawl_bindings *bindings, pawl_controls controls);
+void pawl_bindings_connect(pawl_bindings *bindings, uint32_t person, pawl_controls controls);
 
+/* For the keyboard and the mouse, which all share. */
 void pawl_bindings_set_key(pawl_bindings *bindings, uint32_t key, bool down);
 void pawl_bindings_move(pawl_bindings *bindings, pawl_motion motion, int32_t value);
+
+/* For a person's gamepad: sets `count` keys from `first` at once. */
+void pawl_bindings_set_levels(pawl_bindings *bindings, uint32_t person, uint32_t first,
+                              const int16_t *levels, uint32_t count);
+
+void pawl_bindings_release_pad(pawl_bindings *bindings, uint32_t person);
 void pawl_bindings_release_all(pawl_bindings *bindings);
 
 /* Aims from the list's focus at a pixel of a picture that shows the list. */

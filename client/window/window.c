@@ -2,6 +2,7 @@
 #include "client/window/window.h"
 
 #include "client/window/card.h"
+#include "client/window/pads.h"
 #include "client/window/painter.h"
 #include "client/window/viewport.h"
 
@@ -21,6 +22,7 @@ struct pawl_window {
     pawl_point size_pixels;
     pawl_point pointer; /* as fractions of the window */
     pawl_pointer mouse; /* its buttons and wheel */
+    pawl_pads pads;
     pawl_window_input input;
     bool has_seen_pointer;
     bool has_pointer; /* since the focus was last lost */
@@ -60,7 +62,8 @@ static pawl_result open_window(pawl_window *window, const pawl_window_def *def, 
         return pawl_fail(error, PAWL_ERROR_SYSTEM, "cannot open a window: %s", SDL_GetError());
     }
     SDL_SetWindowMinimumSize(window->system, SMALLEST_WIDTH, SMALLEST_HEIGHT);
-    SDL_StopTextInput(); /* or an input method would take the keys */
+    (void)SDL_InitSubSystem(SDL_INIT_GAMECONTROLLER); /* if it fails, none is ever plugged in */
+    SDL_StopTextInput();                              /* or an input method would take the keys */
     window->card = pawl_card_create(window->system, def->vsync);
     return PAWL_OK;
 }
@@ -203,6 +206,10 @@ bool pawl_window_poll(pawl_window *window, pawl_bindings *bindings, const pawl_d
     window->input = (pawl_window_input){.mouse.held = window->input.mouse.held};
     while (window->system != NULL && SDL_PollEvent(&event) != 0) {
         handle_event(window, &event, bindings);
+        pawl_pads_handle(&window->pads, &event, bindings);
+    }
+    if (window->system != NULL) {
+        pawl_pads_deal(&window->pads, bindings);
     }
     /* Also when the mouse is still, since the player moves under it. */
     if (window->has_pointer) {

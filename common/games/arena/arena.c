@@ -6,15 +6,17 @@
 #include "common/games/arena/rules.h"
 
 static const pawl_button_def buttons[] = {
-    [ARENA_BUTTON_FIRE] = {"fire", "mouse-left space"},
-    [ARENA_BUTTON_DASH] = {"dash", "mouse-right left-shift right-shift"},
-    [ARENA_BUTTON_READY] = {"ready", "r return"},
+    [ARENA_BUTTON_FIRE] = {"fire", "mouse-left space pad-right-trigger pad-right-shoulder pad-x"},
+    [ARENA_BUTTON_DASH] =
+        {"dash", "mouse-right left-shift right-shift pad-left-trigger pad-left-shoulder pad-a"},
+    [ARENA_BUTTON_READY] = {"ready", "r return pad-start"},
 };
 
 static const pawl_axis_def axes[] = {
-    [ARENA_AXIS_MOVE_X] = {"move_x", "a/d left/right", PAWL_AXIS_ABSOLUTE},
-    [ARENA_AXIS_MOVE_Y] = {"move_y", "s/w down/up", PAWL_AXIS_ABSOLUTE},
-    [ARENA_AXIS_AIM] = {"aim", "pointer", PAWL_AXIS_ANGLE},
+    [ARENA_AXIS_MOVE_X] = {"move_x", "a/d left/right pad-left-x pad-left/pad-right",
+                           PAWL_AXIS_ABSOLUTE},
+    [ARENA_AXIS_MOVE_Y] = {"move_y", "s/w down/up pad-left-y pad-down/pad-up", PAWL_AXIS_ABSOLUTE},
+    [ARENA_AXIS_AIM] = {"aim", "pointer pad-right-stick", PAWL_AXIS_ANGLE},
 };
 
 static const pawl_setting_def settings[] = {

@@ -4,13 +4,14 @@
 #include <pawl/draw.h>
 
 static const pawl_button_def buttons[] = {
-    [PILE_BUTTON_GRAB] = {"grab", "space mouse-left"},
-    [PILE_BUTTON_BLAST] = {"blast", "left-shift right-shift mouse-right"},
+    [PILE_BUTTON_GRAB] = {"grab", "space mouse-left pad-a pad-right-trigger"},
+    [PILE_BUTTON_BLAST] = {"blast", "left-shift right-shift mouse-right pad-b pad-left-trigger"},
 };
 
 static const pawl_axis_def axes[] = {
-    [PILE_AXIS_MOVE_X] = {"move_x", "a/d left/right", PAWL_AXIS_ABSOLUTE},
-    [PILE_AXIS_MOVE_Y] = {"move_y", "s/w down/up", PAWL_AXIS_ABSOLUTE},
+    [PILE_AXIS_MOVE_X] = {"move_x", "a/d left/right pad-left-x pad-left/pad-right",
+                          PAWL_AXIS_ABSOLUTE},
+    [PILE_AXIS_MOVE_Y] = {"move_y", "s/w down/up pad-left-y pad-down/pad-up", PAWL_AXIS_ABSOLUTE},
 };
 
 static const pawl_setting_def settings[] = {

@@ -3,7 +3,7 @@
 #include "common/games/swarm/draw.h"
 
 static const pawl_button_def buttons[] = {
-    [SWARM_BUTTON_PAUSE] = {"pause", "space"},
+    [SWARM_BUTTON_PAUSE] = {"pause", "space pad-start"},
 };
 
 static const pawl_setting_def settings[] = {

@@ -15,8 +15,8 @@ static const pawl_game GAME = {
 
 static pawl_bindings connected(heard *log) {
     pawl_bindings bindings = {0};
-    cr_assert_eq(pawl_bindings_load(&bindings, &GAME, NULL), PAWL_OK);
-    pawl_bindings_connect(&bindings, heard_controls(log));
+    cr_assert_eq(pawl_bindings_load(&bindings, &GAME, NULL, 1, NULL), PAWL_OK);
+    pawl_bindings_connect(&bindings, 0, heard_controls(log));
     return bindings;
 }
 
@@ -55,8 +55,8 @@ Test(bindings, a_key_held_since_before_the_join_counts) {
     heard log;
     pawl_bindings bindings = {0};
     pawl_bindings_set_key(&bindings, SDL_SCANCODE_A, true);
-    cr_assert_eq(pawl_bindings_load(&bindings, &GAME, NULL), PAWL_OK);
-    pawl_bindings_connect(&bindings, heard_controls(&log));
+    cr_assert_eq(pawl_bindings_load(&bindings, &GAME, NULL, 1, NULL), PAWL_OK);
+    pawl_bindings_connect(&bindings, 0, heard_controls(&log));
     pawl_bindings_move(&bindings, PAWL_MOTION_WHEEL, -3);
     cr_assert_str_eq(log.text, "0=-32767 2=-3 ");
 }
@@ -76,13 +76,14 @@ Test(bindings, the_pointer_aims_from_the_focus) {
 }
 
 Test(bindings, a_wrong_word_is_named) {
-    const char *const words[] = {"a", "a/", "a/nokey", "pointer"};
+    const char *const words[] = {"a",     "a/",          "a/nokey", "pointer",
+                                 "pad-a", "pad-nothing", "a/d/s/w"};
     for (uint32_t i = 0; i < PAWL_COUNT(words); i++) {
         const pawl_axis_def axis = {"steer", words[i], PAWL_AXIS_ABSOLUTE};
         const pawl_game game = {.name = "toy", .axis_count = 1, .axes = &axis};
         pawl_bindings bindings = {0};
         pawl_error error;
-        cr_assert_eq(pawl_bindings_load(&bindings, &game, &error), PAWL_ERROR_GAME);
+        cr_assert_eq(pawl_bindings_load(&bindings, &game, NULL, 1, &error), PAWL_ERROR_GAME);
         cr_assert(strstr(error.message, "steer") && strstr(error.message, words[i]));
     }
 }
