@@ -50,8 +50,15 @@ static pawl_step_plan run_frame(const pawl_lane *lane, pawl_lane_run *run, int64
     return plan;
 }
 
+static double game_seconds(const pawl_lane *lane, float overstep) {
+    return lane->own.current.run_metres / PAWL_LAB_RUNNER_SPEED +
+           (double)overstep * seconds_of(lane->tick_ns);
+}
+
 void pawl_lane_advance(pawl_lane *lane, int64_t frame_ns) {
     const bool is_under_way = lane->own.step_count > 0;
+    const pawl_lane_sample *last = pawl_lane_sample_at(lane, 0);
+    const double before_seconds = game_seconds(lane, last != NULL ? last->overstep : 0);
     const double before_metres = lane->own.drawn.run_metres;
     const pawl_step_plan plan = run_frame(lane, &lane->own, frame_ns);
     const int64_t kept_ns = frame_ns - plan.dropped_ns;
@@ -68,6 +75,7 @@ void pawl_lane_advance(pawl_lane *lane, int64_t frame_ns) {
         .kept_ns = kept_ns,
         .drawn_metres = drawn_metres,
         .moved_metres = drawn_metres - before_metres,
+        .gained_seconds = game_seconds(lane, plan.overstep) - before_seconds,
         .lag_seconds = (pawl_lane_true_metres(lane) - drawn_metres) / PAWL_LAB_RUNNER_SPEED,
         .step_count = plan.step_count,
         .overstep = plan.overstep,
@@ -104,6 +112,7 @@ static double ratio(double part, double whole) {
 pawl_lane_figures pawl_lane_measure(const pawl_lane *lane) {
     double count = 0;
     double metres = 0;
+    double gained_seconds = 0;
     double lag_seconds = 0;
     int64_t frames_ns = 0;
     int64_t kept_ns = 0;
@@ -112,6 +121,7 @@ pawl_lane_figures pawl_lane_measure(const pawl_lane *lane) {
         if (sample->is_under_way) {
             count++;
             metres += sample->moved_metres;
+            gained_seconds += sample->gained_seconds;
             lag_seconds += sample->lag_seconds;
             frames_ns += sample->frame_ns;
             kept_ns += sample->kept_ns;
@@ -122,7 +132,7 @@ pawl_lane_figures pawl_lane_measure(const pawl_lane *lane) {
     lag_seconds =
         lag_adds_up ? pawl_lane_sample_at(lane, 0)->lag_seconds : ratio(lag_seconds, count);
     return (pawl_lane_figures){
-        .speed = ratio(metres, seconds_of(frames_ns) * PAWL_LAB_RUNNER_SPEED),
+        .speed = ratio(gained_seconds, seconds_of(frames_ns)),
         .lag_ms = lag_seconds * 1000,
         .unevenness = ratio(metres_off_steady(lane, ratio(metres, seconds_of(kept_ns))), metres),
         .twin_agrees =

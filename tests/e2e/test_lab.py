@@ -40,6 +40,7 @@ def test_only_fixed_lanes_end_alike_at_another_frame_rate(pawl):
     differing = {name for name in slow if slow[name]["hash"] != fast[name]["hash"]}
     assert differing == {"per-frame", "substep"}
     assert {name for name in fast if fast[name]["depends_on_frames"]} == differing
+    assert fast["fixed"]["speed"] == pytest.approx(1, abs=0.001), "also between two ticks"
     assert fast["fixed"]["hash"] == fast["blended"]["hash"]
 
 
