@@ -130,6 +130,7 @@ static void hash_game(const pawl_game *game) {
     (void)pawl_match_header_set(&header, game, "countdown_seconds", 0, NULL);
     (void)pawl_match_header_set(&header, game, "round_seconds", 2, NULL);
     (void)pawl_match_header_set(&header, game, "result_seconds", 0, NULL);
+    (void)pawl_match_header_set(&header, game, "loop_seconds", 1, NULL);
     pawl_error error = {0};
     require(pawl_sim_create(game, &header, &match.sim, &error) == PAWL_OK, error.message);
     for (uint32_t slot = 0; slot < SLOTS; slot++) {
