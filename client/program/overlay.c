@@ -126,7 +126,7 @@ static void draw_speed(const pawl_client *client, const pawl_local_info *info,
 }
 
 static void draw_help(bool is_local, pawl_draw_list *list) {
-    draw_label(list, PAWL_SPACE_BOTTOM, 62, PAWL_TITLE_RGB,
+    draw_label(list, PAWL_SPACE_BOTTOM, 128, PAWL_TITLE_RGB,
                is_local ? "F1 help    F3 shapes    F5 pause    F6 step    F7 slower    F8 faster"
                           "    Esc leave"
                         : "F1 help    F2 net graph    F3 shapes    F11 full screen    Esc leave");

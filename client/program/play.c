@@ -115,6 +115,7 @@ static void show(pawl_play *play, pawl_client_status status, int64_t now_ns) {
         .own_slots = play->journal.slots,
         .own_slot_count = play->journal.slot_count,
         .received_bytes = pawl_client_get_stats(play->client)->bytes_in,
+        .has_state = pawl_client_state(play->client) != NULL,
         .time_ns = now_ns,
     };
     pawl_stage_compose(&play->stage, play->client, &screen);
@@ -170,6 +171,14 @@ static pawl_result start_local(pawl_play *play, int64_t now_ns, pawl_error *erro
     return result;
 }
 
+/* A local frame of a given length counts from when it was due, not from when the system woke us,
+ * so that equal frames move the picture equally far. */
+static int64_t frame_time_ns(const pawl_play *play) {
+    const int64_t now_ns = read_clock_ns(play);
+    const bool is_paced = play->options->local && play->options->frame_times.count > 0;
+    return is_paced ? earlier(play->pacer.due_ns, now_ns) : now_ns;
+}
+
 pawl_result pawl_play_run(pawl_play *play, pawl_error *error) {
     int64_t connected_ns = read_clock_ns(play);
     play->pacer = pawl_pacer_start(choose_frame_times(play), connected_ns);
@@ -179,7 +188,7 @@ pawl_result pawl_play_run(pawl_play *play, pawl_error *error) {
         return start;
     }
     for (;;) {
-        const int64_t now_ns = read_clock_ns(play);
+        const int64_t now_ns = frame_time_ns(play);
         if (pawl_client_get_status(play->client) == PAWL_CLIENT_CONNECTING) {
             connected_ns = now_ns;
         }

@@ -80,9 +80,12 @@ static void draw_notice(pawl_draw_list *list, const char *title, const char *det
 }
 
 static void draw_waiting(const pawl_screen *screen, pawl_draw_list *list) {
-    draw_notice(list, "Waiting for the match",
-                "It starts when it has loaded and enough players are here.", PAWL_ACCENT_RGB,
-                screen->time_ns);
+    if (screen->has_state) {
+        draw_notice(list, "Waiting for the match", "It starts when enough players are here.",
+                    PAWL_ACCENT_RGB, screen->time_ns);
+        return;
+    }
+    draw_notice(list, "Loading the match", screen->address, PAWL_ACCENT_RGB, screen->time_ns);
     if (screen->received_bytes >= DOWNLOAD_BYTES) {
         pawl_draw_text(list, pawl_point_at(0, -124), 20, PAWL_ALIGN_CENTER,
                        pawl_rgba(PAWL_ACCENT_RGB, 1), "%.1f MB received",
@@ -134,8 +137,10 @@ static void draw_end(const pawl_screen *screen, pawl_draw_list *list) {
         draw_notice(list, "The match is over", screen->end_text, PAWL_ACCENT_RGB, 0);
         return;
     }
-    float y = 20 + 14 * (float)(count < RESULT_ROWS ? count : RESULT_ROWS);
+    float y = -40 + 18 * (float)(count < RESULT_ROWS ? count : RESULT_ROWS);
     draw_backdrop(list);
+    pawl_draw_box(list, pawl_point_at(0, 0), pawl_point_at(500, y + 145), 0, 14, 0,
+                  pawl_rgba(PAWL_BACKDROP_RGB, 1));
     draw_words(list, y + 100, "The match is over", screen->end_text);
     for (uint32_t i = 0; i < count; i++) {
         const pawl_player_result *result = &screen->results[order[i]];
@@ -148,6 +153,9 @@ static void draw_end(const pawl_screen *screen, pawl_draw_list *list) {
 }
 
 static const char *failure_title(const pawl_error *error) {
+    if (error->result == PAWL_ERROR_REFUSED || error->result == PAWL_ERROR_FULL) {
+        return "Refused by the server";
+    }
     return error->result == PAWL_ERROR_UNREACHABLE ? "No answer from the server" : "Cannot play";
 }
 

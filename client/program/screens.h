@@ -15,6 +15,7 @@ typedef struct pawl_screen {
     uint32_t own_slot_count;
     const uint32_t *own_slots;
     uint64_t received_bytes;
+    bool has_state;
     int64_t time_ns; /* turns the wheel */
 } pawl_screen;
 

@@ -113,11 +113,12 @@ static void draw_feed(const arena_scene *scene) {
 }
 
 /* A bar of `parts` equal parts, of which `filled` are lit. */
-static void draw_meter(pawl_draw_list *list, float y, const char *name, uint32_t parts,
+static void draw_meter(pawl_draw_list *list, pawl_point at, const char *name, uint32_t parts,
                        float filled, pawl_color color) {
-    const float start = MARGIN + 74;
+    const float y = at.y;
+    const float start = at.x + 74;
     const float pitch = (BOARD_WIDTH - 84) / (float)parts;
-    pawl_draw_text(list, pawl_point_at(MARGIN + 13, y), 11, PAWL_ALIGN_LEFT,
+    pawl_draw_text(list, arena_shift(at, 13, 0), 11, PAWL_ALIGN_LEFT,
                    pawl_rgba(ARENA_COLOR_DIM_TEXT, 1), "%s", name);
     for (uint32_t i = 0; i < parts; i++) {
         const float left = start + (float)i * pitch;
@@ -138,13 +139,14 @@ static bool is_respawning(const arena_scene *scene, const arena_fighter *fighter
 }
 
 /* On a sofa each panel says whose it is, and what that player is waiting for. */
-static void draw_owner(const arena_scene *scene, uint32_t slot, const arena_fighter *own, float y) {
+static void draw_owner(const arena_scene *scene, uint32_t slot, const arena_fighter *own,
+                       pawl_point at) {
     pawl_draw_list *list = scene->list;
     const arena_match *match = arena_match_of(scene->state);
-    const pawl_point right = {MARGIN + BOARD_WIDTH - 12, y};
+    const pawl_point right = arena_shift(at, BOARD_WIDTH - 12, 0);
     char label[PAWL_NAME_BYTES];
     pawl_arena_label(pawl_state_player(scene->state, slot)->name, label);
-    pawl_draw_text(list, pawl_point_at(MARGIN + 13, y), TEXT_SIZE, PAWL_ALIGN_LEFT,
+    pawl_draw_text(list, arena_shift(at, 13, 0), TEXT_SIZE, PAWL_ALIGN_LEFT,
                    pawl_arena_slot_color(scene->state, slot), "%s", label);
     if (match->phase == ARENA_PHASE_LOBBY) {
         pawl_draw_text(list, right, 11, PAWL_ALIGN_RIGHT,
@@ -156,7 +158,7 @@ static void draw_owner(const arena_scene *scene, uint32_t slot, const arena_figh
     }
 }
 
-/* The panels of the own players stand on one another, the first on top. */
+/* The panels of the own players stand side by side, where they hide little of the floor. */
 static void draw_status(const arena_scene *scene, uint32_t player) {
     pawl_draw_list *list = scene->list;
     const uint32_t count = scene->view->own_slot_count;
@@ -168,15 +170,15 @@ static void draw_status(const arena_scene *scene, uint32_t player) {
     const float charge = arena_dash_charge(own);
     const uint32_t full = (uint32_t)scene->view->setup->settings[ARENA_SETTING_HEALTH];
     const pawl_point half = {BOARD_WIDTH / 2, count > 1 ? 38 : 27};
-    const float foot = MARGIN + (2 * half.y + 6) * (float)(count - 1 - player);
+    const pawl_point corner = {MARGIN + (BOARD_WIDTH + 8) * (float)player, MARGIN};
     list->space = PAWL_SPACE_BOTTOM_LEFT;
-    pawl_arena_draw_panel(list, pawl_point_at(MARGIN + half.x, foot + half.y), half, 1);
-    draw_meter(list, foot + 37, "HEALTH", full, own->health,
+    pawl_arena_draw_panel(list, arena_shift(corner, half.x, half.y), half, 1);
+    draw_meter(list, arena_shift(corner, 0, 37), "HEALTH", full, own->health,
                pawl_arena_slot_color(scene->state, slot));
-    draw_meter(list, foot + 17, "DASH", 1, charge,
+    draw_meter(list, arena_shift(corner, 0, 17), "DASH", 1, charge,
                pawl_rgba(ARENA_COLOR_TEXT, charge < 1 ? 0.45F : 1));
     if (count > 1) {
-        draw_owner(scene, slot, own, foot + 59);
+        draw_owner(scene, slot, own, arena_shift(corner, 0, 59));
     }
 }
 
@@ -239,7 +241,7 @@ void pawl_arena_draw_hud(const arena_scene *scene) {
     for (uint32_t player = 0; player < scene->view->own_slot_count; player++) {
         draw_status(scene, player);
     }
-    if (own != NULL) {
+    if (own != NULL && scene->view->own_slot_count == 1) {
         draw_controls(scene->list);
     }
     if (own != NULL && scene->view->own_slot_count == 1 && is_respawning(scene, own)) {

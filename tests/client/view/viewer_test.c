@@ -75,6 +75,37 @@ Test(viewer, never_blends_across_a_cut_a_spawn_or_a_removal) {
     pawl_viewer_destroy(viewer);
 }
 
+Test(viewer, a_pose_can_be_marked_to_be_drawn_where_it_is) {
+    const scene previous = {1, {{.cut = PAWL_CUT_ALWAYS}}};
+    const scene current = {1, {{.cut = PAWL_CUT_ALWAYS, .x = 8 * ONE}}};
+    pawl_viewer *viewer = pawl_viewer_create(&GAME);
+    cr_assert_eq(blend(viewer, &previous, &current, 0.5F, 16).poses[0].x, 8);
+    correct(viewer, &previous, &current);
+    cr_assert_eq(x_at_rest(viewer, &current, 0), 8);
+    pawl_viewer_destroy(viewer);
+}
+
+Test(view, blends_a_games_own_values_unless_they_snap) {
+    const pawl_view view = {.overstep = 0.25F};
+    const pawl_point from = {2, -4};
+    const pawl_point to = {6, 4};
+    cr_assert_eq(pawl_view_blend(&view, 100, 60, false), 90);
+    cr_assert_eq(pawl_view_blend(&view, 100, 60, true), 60);
+    const pawl_point between = pawl_view_blend_point(&view, from, to, false);
+    const pawl_point snapped = pawl_view_blend_point(&view, from, to, true);
+    cr_assert(between.x == 3 && between.y == -2 && snapped.x == 6 && snapped.y == 4);
+}
+
+Test(view, blends_a_games_own_angles_the_short_way) {
+    const pawl_view view = {.overstep = 0.25F};
+    const float degree = 0.017453293F;
+    cr_assert_float_eq(pawl_view_blend_angle(&view, 350 * degree, 10 * degree, false), -5 * degree,
+                       1e-5);
+    cr_assert_float_eq(pawl_view_blend_angle(&view, -170 * degree, 170 * degree, false),
+                       185 * degree, 1e-5);
+    cr_assert_eq(pawl_view_blend_angle(&view, 3, -3, true), -3);
+}
+
 Test(viewer, turns_the_short_way) {
     const scene previous = {1, {{.angle = 3 * ONE}}};
     const scene current = {1, {{.angle = -3 * ONE}}};
