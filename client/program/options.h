@@ -37,12 +37,12 @@ typedef struct pawl_play_options {
 
     bool headless;
     bool lab;
-    pawl_window_size size;
-    const char *font_path;
     bool shows_net;
     bool shows_shapes;
     bool shows_help;
     bool shows_results;
+    pawl_window_size size;
+    const char *font_path;
     pawl_frame_times frame_times;
 
     int64_t limit_ns;
