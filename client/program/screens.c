@@ -79,13 +79,17 @@ static void draw_notice(pawl_draw_list *list, const char *title, const char *det
     draw_words(list, -30, title, detail);
 }
 
-static void draw_waiting(const pawl_screen *screen, pawl_draw_list *list) {
-    if (screen->has_state) {
+/* Content comes before the welcome, and the state after it. */
+static void draw_joining(const pawl_screen *screen, pawl_draw_list *list) {
+    if (screen->status == PAWL_CLIENT_WAITING && screen->has_state) {
         draw_notice(list, "Waiting for the match", "It starts when enough players are here.",
                     PAWL_ACCENT_RGB, screen->time_ns);
         return;
     }
-    draw_notice(list, "Loading the match", screen->address, PAWL_ACCENT_RGB, screen->time_ns);
+    const bool is_loading =
+        screen->status == PAWL_CLIENT_WAITING || screen->received_bytes >= DOWNLOAD_BYTES;
+    draw_notice(list, is_loading ? "Loading the match" : "Connecting", screen->address,
+                PAWL_ACCENT_RGB, screen->time_ns);
     if (screen->received_bytes >= DOWNLOAD_BYTES) {
         pawl_draw_text(list, pawl_point_at(0, -124), 20, PAWL_ALIGN_CENTER,
                        pawl_rgba(PAWL_ACCENT_RGB, 1), "%.1f MB received",
@@ -162,10 +166,8 @@ static const char *failure_title(const pawl_error *error) {
 void pawl_screen_draw(const pawl_screen *screen, pawl_draw_list *list) {
     switch (screen->status) {
     case PAWL_CLIENT_CONNECTING:
-        draw_notice(list, "Connecting", screen->address, PAWL_ACCENT_RGB, screen->time_ns);
-        break;
     case PAWL_CLIENT_WAITING:
-        draw_waiting(screen, list);
+        draw_joining(screen, list);
         break;
     case PAWL_CLIENT_RECONNECTING:
         draw_notice(list, "Reconnecting",

@@ -84,8 +84,10 @@ Test(arena_draw, two_players_who_share_a_window_are_both_in_it) {
         void *memory = calloc(1, pawl_arena_game.draw_memory_bytes);
         draw_frame(game->sim, own_count, NULL, 0, memory, list);
         free(memory);
-        cr_expect_eq(count_text("player0"), 2, "over the fighter, and on the scoreboard");
-        cr_expect_eq(count_text("player1"), own_count);
+        /* On the scoreboard, over a fighter who is in view, and on a sofa player's panel. */
+        cr_expect_eq(count_text("player0"), own_count == 1 ? 2 : 3);
+        cr_expect_eq(count_text("player1"), own_count == 1 ? 1 : 3);
+        cr_expect_eq(count_text("HEALTH"), own_count);
     }
 }
 
