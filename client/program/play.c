@@ -197,6 +197,7 @@ pawl_result pawl_play_run(pawl_play *play, pawl_error *error) {
             has_reached_limit(play, connected_ns, now_ns)) {
             return result;
         }
+        play->pacer.times = choose_frame_times(play); /* the window may be on another display */
         sleep_until(play, pawl_pacer_next(&play->pacer, read_clock_ns(play)));
     }
 }

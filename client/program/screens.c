@@ -23,6 +23,7 @@ static pawl_point on_wheel(float radius, float angle) {
 /* A ratchet wheel that advances one tooth at a time. */
 static void draw_wheel(pawl_draw_list *list, int64_t time_ns, uint32_t rgb) {
     const int64_t tooth_ns = 400 * PAWL_MILLISECOND_NS;
+    time_ns -= time_ns % (tooth_ns / 8); /* the window paints only frames that differ */
     const float pitch = TURN / TOOTH_COUNT;
     const float phase = fminf((float)(time_ns % tooth_ns) / (float)tooth_ns * 2, 1);
     const float turned = -pitch * phase * phase * (3 - 2 * phase);

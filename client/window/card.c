@@ -2,6 +2,7 @@
 #include "client/window/card.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct pawl_card {
     SDL_Renderer *renderer;
@@ -20,6 +21,22 @@ static bool prepare(pawl_card *card) {
            SDL_SetRenderDrawBlendMode(card->renderer, premultiplied) == 0;
 }
 
+/* Mesa's stand-in for a card is slower than our own painting, and is used only when asked for. */
+static bool is_imitation(SDL_Renderer *renderer) {
+    typedef const char *(*get_string)(unsigned name);
+    const unsigned gl_renderer = 0x1F01;
+    SDL_RendererInfo info;
+    if (SDL_GetHint(SDL_HINT_RENDER_DRIVER) != NULL || SDL_GetRendererInfo(renderer, &info) != 0 ||
+        strncmp(info.name, "opengl", strlen("opengl")) != 0) {
+        return false;
+    }
+    void *address = SDL_GL_GetProcAddress("glGetString");
+    get_string get = NULL;
+    memcpy((void *)&get, (const void *)&address, sizeof get);
+    const char *name = get != NULL ? get(gl_renderer) : NULL;
+    return name != NULL && (strstr(name, "llvmpipe") != NULL || strstr(name, "softpipe") != NULL);
+}
+
 pawl_card *pawl_card_create(SDL_Window *window, bool vsync) {
     pawl_card *card = calloc(1, sizeof *card);
     if (card == NULL) {
@@ -27,7 +44,7 @@ pawl_card *pawl_card_create(SDL_Window *window, bool vsync) {
     }
     card->renderer = SDL_CreateRenderer(
         window, -1, SDL_RENDERER_ACCELERATED | (vsync ? SDL_RENDERER_PRESENTVSYNC : 0U));
-    if (card->renderer == NULL || !prepare(card)) {
+    if (card->renderer == NULL || is_imitation(card->renderer) || !prepare(card)) {
         pawl_card_destroy(card);
         return NULL;
     }

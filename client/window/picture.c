@@ -7,6 +7,7 @@
 #include <SDL_image.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* What varies across a triangle. */
 enum {
@@ -28,8 +29,14 @@ typedef struct shading {
     float per_row[VALUE_COUNT];
 } shading;
 
+typedef struct edge {
+    pawl_point upper;
+    float slope; /* columns for each row */
+} edge;
+
 pawl_picture *pawl_picture_create(uint32_t width, uint32_t height) {
-    pawl_picture *picture = calloc(1, sizeof *picture + (size_t)width * height * sizeof(uint32_t));
+    const size_t pixel_count = (size_t)width * height + 3; /* spans go four pixels at a time */
+    pawl_picture *picture = calloc(1, sizeof *picture + pixel_count * sizeof(uint32_t));
     if (picture != NULL) {
         picture->width = width;
         picture->height = height;
@@ -108,20 +115,48 @@ static uint32_t blend(uint32_t pixel, const float values[VALUE_COUNT], float cov
            blend_channel(pixel, 0, values[BLUE] * coverage, kept);
 }
 
-/* Large areas are mostly one colour over another, so the last result is usually the next. */
-static void fill_flat_span(uint32_t *row, uint32_t first, uint32_t end, const shading *plan) {
-    uint32_t under = row[first];
-    uint32_t result = blend(under, plan->values, 1);
-    for (uint32_t x = first; x < end; x++) {
-        if (row[x] != under) {
-            under = row[x];
-            result = blend(under, plan->values, 1);
-        }
-        row[x] = result;
+/* Four pixels side by side. The compiler makes vector code of these on any processor. */
+typedef float four_floats __attribute__((vector_size(16)));
+typedef int32_t four_pixels __attribute__((vector_size(16)));
+
+/* Light can add up to more than white, but nothing goes below black. */
+static inline four_pixels blend_four_channels(four_pixels under, four_floats ink, four_floats kept) {
+    const four_floats sum = ink + __builtin_convertvector(under & 0xFF, four_floats) * kept;
+    const four_pixels whole = __builtin_convertvector(sum, four_pixels);
+    return (whole | (whole > 0xFF)) & 0xFF;
+}
+
+static inline four_floats start_four(const shading *plan, uint32_t value, pawl_point offset) {
+    const four_floats lanes = {0, 1, 2, 3};
+    return plan->values[value] + plan->per_row[value] * offset.y + plan->per_column[value] * (offset.x + lanes);
+}
+
+/* Nearly all of a frame's time goes here. It may rewrite, unchanged, the pixels after `end`. */
+static void fill_plain_span(uint32_t *row, uint32_t first, uint32_t end, float y, const shading *plan) {
+    const pawl_point offset = {(float)first + 0.5F - plan->origin.x, y - plan->origin.y};
+    four_floats red = start_four(plan, RED, offset) + 0.5F; /* so that cutting off rounds */
+    four_floats green = start_four(plan, GREEN, offset) + 0.5F;
+    four_floats blue = start_four(plan, BLUE, offset) + 0.5F;
+    four_floats kept = 1 - start_four(plan, ALPHA, offset) * (1.0F / 255);
+    const four_floats step = {plan->per_column[RED] * 4, plan->per_column[GREEN] * 4,
+                              plan->per_column[BLUE] * 4, plan->per_column[ALPHA] * (-4.0F / 255)};
+    for (uint32_t x = first; x < end; x += 4) {
+        four_pixels under;
+        memcpy(&under, row + x, sizeof under);
+        const four_pixels over = blend_four_channels(under >> 16, red, kept) << 16 |
+                                 blend_four_channels(under >> 8, green, kept) << 8 |
+                                 blend_four_channels(under, blue, kept);
+        const four_pixels inside = (four_pixels){0, 1, 2, 3} < (int32_t)(end - x);
+        under = (over & inside) | (under & ~inside);
+        memcpy(row + x, &under, sizeof under);
+        red += step[0];
+        green += step[1];
+        blue += step[2];
+        kept += step[3];
     }
 }
 
-static void fill_shaded_span(uint32_t *row, uint32_t first, uint32_t end, float y,
+static void fill_text_span(uint32_t *row, uint32_t first, uint32_t end, float y,
                              const shading *plan) {
     float values[VALUE_COUNT];
     for (uint32_t i = 0; i < VALUE_COUNT; i++) {
@@ -129,25 +164,40 @@ static void fill_shaded_span(uint32_t *row, uint32_t first, uint32_t end, float 
                     plan->per_column[i] * ((float)first + 0.5F - plan->origin.x);
     }
     for (uint32_t x = first; x < end; x++) {
-        const float coverage =
-            plan->atlas != NULL ? sample(plan->atlas, values[ATLAS_X], values[ATLAS_Y]) : 1;
-        row[x] = blend(row[x], values, coverage);
+        const float coverage = sample(plan->atlas, values[ATLAS_X], values[ATLAS_Y]);
+        if (coverage > 0) {
+            row[x] = blend(row[x], values, coverage);
+        }
         for (uint32_t i = 0; i < VALUE_COUNT; i++) {
             values[i] += plan->per_column[i];
         }
     }
 }
 
-/* The first pixel whose centre is at or beyond `edge`. */
-static uint32_t first_pixel_from(float edge, uint32_t limit) {
-    const float clamped = clamp(edge - 0.5F, (float)limit);
-    const uint32_t whole = (uint32_t)clamped;
-    return whole + ((float)whole < clamped);
+static void fill_span(uint32_t *row, uint32_t first, uint32_t end, float y, const shading *plan) {
+    if (plan->atlas != NULL) {
+        fill_text_span(row, first, end, y, plan);
+    } else if (plan->is_flat && plan->values[ALPHA] == 255) {
+        SDL_memset4(row + first, blend(0, plan->values, 1), end - first);
+    } else {
+        fill_plain_span(row, first, end, y, plan);
+    }
+}
+
+/* The first pixel whose centre is at or beyond `place`. */
+static inline uint32_t first_pixel_from(float place, uint32_t limit) {
+    const float clamped = clamp(place - 0.5F, (float)limit);
+    const int32_t whole = (int32_t)clamped; /* signed conversions are the quick ones */
+    return (uint32_t)whole + ((float)whole < clamped);
 }
 
 /* Two triangles get the same answer for an edge that they share, so no pixel is painted twice. */
-static float edge_x(pawl_point upper, pawl_point lower, float y) {
-    return upper.x + (lower.x - upper.x) * ((y - upper.y) / (lower.y - upper.y));
+static edge edge_between(pawl_point upper, pawl_point lower) {
+    return (edge){upper, lower.y > upper.y ? (lower.x - upper.x) / (lower.y - upper.y) : 0};
+}
+
+static uint32_t edge_column(const edge *side, float y, uint32_t width) {
+    return first_pixel_from(side->upper.x + side->slope * (y - side->upper.y), width);
 }
 
 static void order_by_row(const pawl_vertex **upper, const pawl_vertex **lower) {
@@ -172,16 +222,14 @@ static void fill_triangle(pawl_picture *picture, const pawl_vertex *corners[3],
     if (first_row == end_row || !plan_shading(corners, &plan)) {
         return;
     }
+    const edge sides[] = {edge_between(top, bottom), edge_between(top, middle), edge_between(middle, bottom)};
     for (uint32_t row = first_row; row < end_row; row++) {
         const float y = (float)row + 0.5F;
-        const uint32_t one = first_pixel_from(edge_x(top, bottom, y), picture->width);
-        const uint32_t other = first_pixel_from(
-            y < middle.y ? edge_x(top, middle, y) : edge_x(middle, bottom, y), picture->width);
+        const uint32_t one = edge_column(&sides[0], y, picture->width);
+        const uint32_t other = edge_column(&sides[y < middle.y ? 1 : 2], y, picture->width);
         uint32_t *pixels = picture->pixels + (size_t)row * picture->width;
-        if (one != other && plan.is_flat) {
-            fill_flat_span(pixels, SDL_min(one, other), SDL_max(one, other), &plan);
-        } else if (one != other) {
-            fill_shaded_span(pixels, SDL_min(one, other), SDL_max(one, other), y, &plan);
+        if (one != other) {
+            fill_span(pixels, SDL_min(one, other), SDL_max(one, other), y, &plan);
         }
     }
 }

@@ -4,6 +4,7 @@
 #include "client/window/card.h"
 #include "client/window/pads.h"
 #include "client/window/painter.h"
+#include "client/window/still.h"
 #include "client/window/viewport.h"
 
 #include <stdlib.h>
@@ -19,6 +20,8 @@ struct pawl_window {
     SDL_Window *system;    /* NULL when headless */
     pawl_card *card;       /* NULL if the processor paints */
     pawl_picture *picture; /* what the processor paints into */
+    pawl_draw_list *last;  /* the last frame that was painted */
+    bool shows_last;       /* nothing has happened to the window since */
     pawl_point size_pixels;
     pawl_point pointer; /* as fractions of the window */
     pawl_pointer mouse; /* its buttons and wheel */
@@ -65,6 +68,9 @@ static pawl_result open_window(pawl_window *window, const pawl_window_def *def, 
     (void)SDL_InitSubSystem(SDL_INIT_GAMECONTROLLER); /* if it fails, none is ever plugged in */
     SDL_StopTextInput();                              /* or an input method would take the keys */
     window->card = pawl_card_create(window->system, def->vsync);
+    if (window->card == NULL && strcmp(SDL_GetCurrentVideoDriver(), "x11") == 0) {
+        SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0"); /* or OpenGL would copy each frame */
+    }
     return PAWL_OK;
 }
 
@@ -76,8 +82,9 @@ pawl_result pawl_window_create(const pawl_window_def *def, pawl_window **window,
     }
     made->size_pixels = pawl_point_at((float)def->width, (float)def->height);
     made->painter = pawl_painter_create(def->font);
+    made->last = pawl_draw_list_create();
     pawl_result result = PAWL_OK;
-    if (made->painter == NULL) {
+    if (made->painter == NULL || made->last == NULL) {
         result = pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a window");
     } else if (!def->headless) {
         result = open_window(made, def, error);
@@ -103,6 +110,7 @@ void pawl_window_destroy(pawl_window *window) {
     }
     pawl_picture_destroy(window->picture);
     pawl_painter_destroy(window->painter);
+    pawl_draw_list_destroy(window->last);
     free(window);
 }
 
@@ -161,7 +169,11 @@ static void handle_event(pawl_window *window, const SDL_Event *event, pawl_bindi
     case SDL_QUIT:
         window->closed = true;
         break;
+    case SDL_RENDER_TARGETS_RESET:
+        window->shows_last = false;
+        break;
     case SDL_WINDOWEVENT:
+        window->shows_last = false;
         if (event->window.event == SDL_WINDOWEVENT_FOCUS_LOST) {
             pawl_bindings_release_all(bindings);
             set_buttons(&window->mouse, window->mouse.held, false);
@@ -291,9 +303,13 @@ static void show_without_card(pawl_window *window, const pawl_draw_list *list) {
 
 void pawl_window_show(pawl_window *window, const pawl_draw_list *list) {
     if (window->system == NULL ||
-        (SDL_GetWindowFlags(window->system) & SDL_WINDOW_MINIMIZED) != 0) {
+        (SDL_GetWindowFlags(window->system) & (SDL_WINDOW_MINIMIZED | SDL_WINDOW_HIDDEN)) != 0) {
         return;
     }
+    if (!pawl_still_update(window->last, list) && window->shows_last) {
+        return;
+    }
+    window->shows_last = true;
     if (window->card == NULL) {
         show_without_card(window, list);
         return;

@@ -58,6 +58,7 @@ pawl_point pawl_window_screen_size(pawl_window *window);
 /* Of the display that the window is on; 0 if unknown. */
 uint32_t pawl_window_refresh_rate(const pawl_window *window);
 
+/* Paints nothing if the window cannot be seen, or shows this already. */
 void pawl_window_show(pawl_window *window, const pawl_draw_list *list);
 
 pawl_result pawl_window_save_png(pawl_window *window, const pawl_draw_list *list, const char *path,

@@ -28,8 +28,8 @@ def xdotool(display, *arguments):
     ).strip()
 
 
-# The software "card" lacks our blend mode, so the client paints on the processor.
-@pytest.mark.parametrize("renderer", [None, "software"])
+# Xvfb has no card, so the client paints on the processor unless it is told to use OpenGL.
+@pytest.mark.parametrize("renderer", ["opengl", None])
 def test_keys_and_mouse_play(display, pawl, tmp_path, renderer):
     env = {
         "DISPLAY": display,
@@ -75,3 +75,34 @@ def test_a_click_reaches_the_game_in_world_coordinates(display, pawl, tmp_path):
     sent = {bytes.fromhex(one["data"]) for tick in ticks for one in tick["commands"]}
     # Ten pixels are a unit, and the middle of the window is at (1000, 500).
     assert sent == {b"2 1010 510"}
+
+
+def test_two_share_a_keyboard_and_a_third_is_told_to_find_a_gamepad(display, pawl, tmp_path):
+    (tmp_path / "keys.ini").write_text("[pile player 2]\nmove_x = left/right\ngrab = enter\n")
+    env = {
+        "DISPLAY": display,
+        "SDL_VIDEODRIVER": "x11",
+        "SDL_GAMECONTROLLER_IGNORE_DEVICES_EXCEPT": "0x1234/0x5678",
+        "ASAN_OPTIONS": "detect_leaks=0",
+    }
+    match = ["--local", "--game", "pile", "--set", "bodies=0", "--record", "a.pawl"]
+    options = ["--players", 3, "--bindings", "keys.ini", "--size", "320x180", "--trace", "trace"]
+    client = pawl.start("pawl-client", *match, *options, env=env)
+    client.wait_for_log("player-3 has no device")
+    window = xdotool(display, "search", "--sync", "--onlyvisible", "--name", "^Pawl$")
+    xdotool(display, "windowfocus", "--sync", window, "keydown", "Left", "key", "Return")
+    xdotool(display, "windowsize", "--sync", window, 400, 300)
+
+    def play_on():
+        # SDL waits 200 ms before it believes that the focus is gone.
+        tick = wait_until(lambda: read_trace(tmp_path / "trace"))[-1]["tick"]
+        wait_until(lambda: read_trace(tmp_path / "trace")[-1]["tick"] > tick + 45)
+
+    play_on()
+    xdotool(display, "windowunmap", "--sync", window)  # which takes the focus, with a key down
+    play_on()
+    client.stop()
+    inputs = pawl.recorded_inputs("a.pawl")
+    assert {(one["slot"], name) for one in inputs for name in one["pressed"]} == {(1, "grab")}
+    assert {one["slot"] for one in inputs if one["axes"]["move_x"] == -32767} == {1}
+    assert [one for one in inputs if one["slot"] == 1][-1]["axes"]["move_x"] == 0
