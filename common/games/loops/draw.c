@@ -183,3 +183,20 @@ void pawl_loops_draw(const pawl_view *view, void *memory, pawl_draw_list *list) 
     }
     pawl_loops_draw_hud(&scene);
 }
+
+/* Runners are no bodies, so the physics does not outline them. */
+void pawl_loops_draw_debug(const pawl_view *view, pawl_draw_list *list) {
+    const loops_scene scene = {view, list, NULL, pawl_loops_open_const(view->current, view->setup),
+                               NULL};
+    const pawl_point half = {pawl_loops_metres(LOOPS_RUNNER_RADIUS),
+                             pawl_loops_metres(LOOPS_RUNNER_HEIGHT) / 2};
+    pawl_draw_physics(view, list);
+    list->space = PAWL_SPACE_WORLD;
+    for (uint32_t i = 0; i < loops_run_count(&scene.game); i++) {
+        const pawl_point feet = feet_of(&scene, &scene.game.runs[i]);
+        if (loops_has_appeared(&scene.game, &scene.game.runs[i])) {
+            pawl_draw_box(list, pawl_point_at(feet.x, feet.y + half.y), half, 0, half.x, 0.03F,
+                          pawl_rgba(0xFFFFFF, 1));
+        }
+    }
+}

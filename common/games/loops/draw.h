@@ -39,6 +39,7 @@ typedef struct loops_scene {
 } loops_scene;
 
 void pawl_loops_draw(const pawl_view *view, void *memory, pawl_draw_list *list);
+void pawl_loops_draw_debug(const pawl_view *view, pawl_draw_list *list);
 void pawl_loops_draw_level(const loops_scene *scene);
 void pawl_loops_draw_loose_things(const loops_scene *scene);
 void pawl_loops_draw_gun(const loops_scene *scene, const loops_thing *gun, pawl_point place,

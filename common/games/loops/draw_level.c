@@ -63,7 +63,7 @@ static void draw_switch(const loops_scene *scene, const loops_thing *thing) {
             const pawl_point corner = {end.x, home.y - drop};
             const pawl_color wire = pawl_color_fade(color, is_on ? 0.8F : 0.22F);
             pawl_draw_line(list, pawl_point_at(home.x, corner.y), corner, 0.04F, wire);
-            pawl_draw_line(list, corner, end, 0.04F, pawl_color_fade(wire, 0.4F));
+            pawl_draw_line(list, corner, end, 0.04F, pawl_color_fade(wire, 0.2F));
         }
     }
     pawl_draw_glow(list, home, 1.6F, pawl_color_fade(color, is_on ? 0.5F : 0.1F));

@@ -39,7 +39,7 @@ const pawl_game pawl_loops_game = {
     .bot_memory_bytes = sizeof(loops_bot_memory),
     .draw = pawl_loops_draw,
     .draw_memory_bytes = sizeof(loops_draw_memory),
-    .draw_debug = pawl_draw_physics,
+    .draw_debug = pawl_loops_draw_debug,
     .flags = PAWL_GAME_FIXED_TICKS,
     .slot_count = 4,
 };

@@ -31,7 +31,7 @@ typedef enum loops_event_type {
     LOOPS_EVENT_CLICK, /* of an empty gun */
     LOOPS_EVENT_RICOCHET,
     LOOPS_EVENT_RELOAD,
-    LOOPS_EVENT_END
+    LOOPS_EVENT_TYPE_END
 } loops_event_type;
 
 enum {

@@ -138,7 +138,7 @@ typedef struct loops_bullet {
     uint32_t until_tick;
 } loops_bullet;
 
-/* A handle on all of a state. Its counts are as of its opening. */
+/* A handle on all of a state. */
 typedef struct loops_game {
     pawl_array *arrays;
     const pawl_setup *setup;

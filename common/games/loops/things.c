@@ -5,7 +5,7 @@ enum {
     GRAVITY = PAWL_FIX(-25),
     DENSITY = PAWL_FIX(20),
     DOOR_SPEED = PAWL_FIX(4),
-    DOOR_ACCELERATION = 200, /* m/s^2 of its own mass: enough to lift crates, not to crush them */
+    DOOR_ACCELERATION = 100, /* m/s^2 of its own mass: a thin lift still raises a few crates */
     PLATE_REACH = PAWL_RATIO(15, 100) /* above and below its surface */
 };
 

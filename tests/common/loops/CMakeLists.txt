@@ -1,0 +1,1 @@
+pawl_add_tests(loops FOLDERS . LIBRARIES Pawl::games)
