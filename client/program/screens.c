@@ -22,10 +22,10 @@ static pawl_point on_wheel(float radius, float angle) {
 
 /* A ratchet wheel that advances one tooth at a time. */
 static void draw_wheel(pawl_draw_list *list, int64_t time_ns, uint32_t rgb) {
-    const int64_t tooth_ns = 400 * PAWL_MILLISECOND_NS;
-    time_ns -= time_ns % (tooth_ns / 8); /* the window paints only frames that differ */
+    const int64_t tooth_ns = PAWL_SECOND_NS;
+    time_ns -= time_ns % (tooth_ns / 20); /* so few frames differ, and only those are painted */
     const float pitch = TURN / TOOTH_COUNT;
-    const float phase = fminf((float)(time_ns % tooth_ns) / (float)tooth_ns * 2, 1);
+    const float phase = fminf((float)(time_ns % tooth_ns) / (float)tooth_ns * 7, 1);
     const float turned = -pitch * phase * phase * (3 - 2 * phase);
     const pawl_color color = pawl_rgba(rgb, 1);
     pawl_draw_glow(list, on_wheel(0, 0), 190, pawl_color_fade(color, 0.3F));
