@@ -110,7 +110,7 @@ def test_a_wrong_option_is_named(pawl, arguments, words):
 
 
 @pytest.mark.parametrize(
-    "line, cause", [("5 push fire", "push"), ("5 press jump", "jump"), ("@5 press fire", "--local")]
+    "line, cause", [("5 push fire", "push"), ("5 press swim", "swim"), ("@5 press fire", "--local")]
 )
 def test_a_malformed_script_fails_before_connecting(pawl, tmp_path, line, cause):
     (tmp_path / "bad.txt").write_text(f"# fine\n0 press fire\n{line}\n")
