@@ -6,6 +6,8 @@
 #define HALF_TURN 3.14159265F
 #define VIEW_WIDTH 25.6F
 #define VIEW_HEIGHT 14.4F
+#define NAME_WIDTH 2.5F /* in metres, of about twelve letters */
+#define NAME_ROW_HEIGHT 0.42F
 
 float pawl_loops_metres(fix16_t value) {
     return (float)value / PAWL_FIX_ONE;
@@ -97,14 +99,28 @@ static void draw_held_gun(const loops_scene *scene, const loops_run *run, pawl_p
                         angle);
 }
 
+/* All start on one spot. A player near an earlier one has their name in a row of their own. */
+static float name_lift(const loops_scene *scene, const loops_run *run, pawl_point feet) {
+    uint32_t row = 0;
+    bool is_crowded = false;
+    for (const loops_run *other = scene->game.runs; other < run; other++) {
+        if (other->flags & LOOPS_RUN_LIVE) {
+            row++;
+            is_crowded |= fabsf(feet_of(scene, other).x - feet.x) < NAME_WIDTH;
+        }
+    }
+    return is_crowded ? NAME_ROW_HEIGHT * (float)row : 0;
+}
+
 static void draw_runner(const loops_scene *scene, const loops_run *run) {
     const pawl_point feet = feet_of(scene, run);
     const pawl_color color = pawl_loops_run_color(run);
     draw_figure(scene->list, run, feet);
     draw_held_gun(scene, run, feet);
     if (run->flags & LOOPS_RUN_LIVE) {
-        pawl_draw_text(scene->list, pawl_point_at(feet.x, feet.y + 2.25F), 0.34F, PAWL_ALIGN_CENTER,
-                       color, "%s", pawl_state_player(scene->view->current, run->slot)->name);
+        const float y = feet.y + 2.25F + name_lift(scene, run, feet);
+        pawl_draw_text(scene->list, pawl_point_at(feet.x, y), 0.34F, PAWL_ALIGN_CENTER, color, "%s",
+                       pawl_state_player(scene->view->current, run->slot)->name);
     } else {
         pawl_draw_text(scene->list, pawl_point_at(feet.x, feet.y + 1.8F), 0.34F, PAWL_ALIGN_CENTER,
                        color, "%u", run->number);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define CLOCK_WIDTH 520.0F
+#define BANNER_Y 70.0F /* low enough for the panel of results to hide all of it */
 
 static pawl_point on_clock(const loops_scene *scene, uint32_t tick, float y) {
     const float fraction = (float)tick / (float)pawl_loops_loop_ticks(scene->game.setup);
@@ -64,9 +65,9 @@ static void draw_banner(const loops_scene *scene) {
     const float flash = scene->memory->flash;
     list->space = PAWL_SPACE_CENTER;
     if (pawl_state_has_ended(scene->view->current)) {
-        pawl_draw_box(list, pawl_point_at(0, 130), pawl_point_at(270, 44), 0, 14, 0,
+        pawl_draw_box(list, pawl_point_at(0, BANNER_Y), pawl_point_at(270, 44), 0, 14, 0,
                       pawl_rgba(LOOPS_COLOR_VOID, 0.85F));
-        pawl_draw_text(list, pawl_point_at(0, 130), 40, PAWL_ALIGN_CENTER,
+        pawl_draw_text(list, pawl_point_at(0, BANNER_Y), 40, PAWL_ALIGN_CENTER,
                        pawl_rgba(LOOPS_COLOR_EXIT, 1), "Solved in loop %u",
                        scene->game.match->loop);
     } else if (flash > 0) {

@@ -129,6 +129,30 @@ static void draw(pawl_draw_list *list) {
     pawl_loops_game.draw_debug(&view, list);
 }
 
+/* How far the second player's name is above the first's. They are the last words in the world. */
+static float name_gap(pawl_draw_list *list) {
+    float heights[2] = {0};
+    draw(list);
+    for (uint32_t i = 0; i < list->item_count; i++) {
+        if (list->items[i].kind == PAWL_DRAW_TEXT && list->items[i].space == PAWL_SPACE_WORLD) {
+            heights[0] = heights[1];
+            heights[1] = list->items[i].position.y;
+        }
+    }
+    return heights[1] - heights[0];
+}
+
+Test(loops, the_names_of_players_on_one_spot_do_not_cover_each_other) {
+    pawl_draw_list *list = pawl_draw_list_create();
+    table_open(&match, ROOM, 20, 4);
+    table_roster(&match, PAWL_ROSTER_JOIN, 1);
+    table_play(&match, 10);
+    cr_expect_gt(name_gap(list), 0.34F);
+    table_walk(&match, 50);
+    cr_expect_float_eq(name_gap(list), 0, 0.05F);
+    pawl_draw_list_destroy(list);
+}
+
 static void use_every_control(pawl_draw_list *list) {
     draw(list);
     play_bot(1);
