@@ -1,4 +1,4 @@
-/* Replay files: writing, reading and verifying. docs/replay-format.md specifies the file. */
+/* Replay files: writing, reading, seeking and verifying. docs/replay-format.md has the format. */
 #ifndef PAWL_REPLAY_H
 #define PAWL_REPLAY_H
 
@@ -16,11 +16,54 @@ enum {
     PAWL_REPLAY_MAX_WAITING_BLOCKS = 1024 /* in a writer that nobody takes them from */
 };
 
+/* ---- Notes ----
+ *
+ * What the host saw of a player. Notes are outside the hash, and never reach the game. */
+
+enum {
+    PAWL_REPLAY_NOTE_TEXT_BYTES = 128,
+
+    /* For one slot in one second, so that no player can bloat the file or crowd out another. */
+    PAWL_REPLAY_MAX_LINK_NOTES = 2,
+    PAWL_REPLAY_MAX_PRESS_NOTES = 32,
+    PAWL_REPLAY_MAX_OTHER_NOTES = 4
+};
+
+typedef enum pawl_replay_note_kind {
+    PAWL_NOTE_LINK,          /* `round_trip_us` to `late_inputs` */
+    PAWL_NOTE_LATE_PRESS,    /* `buttons` fired on `tick`, `late_ticks` after they were meant to */
+    PAWL_NOTE_EXPIRED_PRESS, /* `buttons`, meant for `subject_tick`, came too late to fire */
+    PAWL_NOTE_DESYNC,        /* the player's state differed at `subject_tick`; `text` */
+    PAWL_NOTE_DROP,          /* `text` is the reason */
+    PAWL_NOTE_LEAVE,         /* `text` is the reason */
+    PAWL_NOTE_KIND_COUNT
+} pawl_replay_note_kind;
+
+/* Of the numbers after `utc_ms`, only those that its kind names are stored. */
+typedef struct pawl_replay_note {
+    uint32_t kind; /* a pawl_replay_note_kind */
+    uint32_t slot;
+    uint64_t tick;  /* of the match, when it was noted */
+    int64_t utc_ms; /* since 1970 */
+    uint32_t round_trip_us;
+    uint32_t jitter_us;
+    uint32_t loss_up_permille;   /* from the player */
+    uint32_t loss_down_permille; /* to the player */
+    uint32_t late_inputs;        /* since the player's sample before */
+    uint32_t buttons;            /* bit n is button n */
+    uint64_t late_ticks;
+    uint64_t subject_tick;
+    char text[PAWL_REPLAY_NOTE_TEXT_BYTES];
+} pawl_replay_note;
+
+/* "link", "late_press", "expired_press", "desync", "drop" or "leave". */
+const char *pawl_replay_note_kind_name(pawl_replay_note_kind kind);
+
 /* ---- Writing ----
  *
  * The writer only copies bytes, so it can run on a server's loop. It closes a block after every
- * second of match time. The caller takes the blocks, seals them (the slow part) on any thread, and
- * appends their bytes to the file in the order in which it took them:
+ * second of match time. The caller takes the blocks, and in the order in which it took them seals
+ * them (the slow part, on any one thread at a time) and appends their bytes to the file:
  *
  *     pawl_replay_writer_add(writer, event->encoded_record, event->sim, &error);
  *     for (pawl_replay_block *block; (block = pawl_replay_writer_take(writer)) != NULL;) {
@@ -45,6 +88,11 @@ void pawl_replay_writer_destroy(pawl_replay_writer *writer);
 pawl_result pawl_replay_writer_add(pawl_replay_writer *writer, pawl_bytes encoded_record,
                                    const pawl_sim *after, pawl_error *error);
 
+/* Adds a note to the open block. One over its limit is PAWL_ERROR_FULL, and one of an unknown kind
+ * or slot PAWL_ERROR_ARGUMENT. Either is left out, and the writer goes on. */
+pawl_result pawl_replay_writer_note(pawl_replay_writer *writer, const pawl_replay_note *note,
+                                    pawl_error *error);
+
 /* Closes a block now, for when match time runs slower than the clock. */
 pawl_result pawl_replay_writer_flush(pawl_replay_writer *writer, pawl_error *error);
 
@@ -62,6 +110,23 @@ void pawl_replay_block_destroy(pawl_replay_block *block);
 
 /* Takes, seals and writes all closed blocks, and flushes `file`: for a caller that may block. */
 pawl_result pawl_replay_writer_drain(pawl_replay_writer *writer, FILE *file, pawl_error *error);
+
+/* ---- Rescue after a crash ----
+ *
+ * Both calls are async-signal-safe if `write` is: they allocate, compress and change nothing. They
+ * stop and return false once `write` does. The file must end at a whole block before them. */
+
+typedef bool pawl_replay_write_function(void *context, const uint8_t *bytes, size_t size);
+
+/* Emits a block that was taken but is not in the file. It may be sealed, even at this moment. */
+bool pawl_replay_block_rescue(const pawl_replay_block *block, pawl_replay_write_function *write,
+                              void *context);
+
+/* Emits the blocks that were not taken, the open records and notes, and then `unfinished_record`:
+ * the encoded record whose step has not returned, or no bytes. No other call on the writer may be
+ * under way. */
+bool pawl_replay_writer_rescue(const pawl_replay_writer *writer, pawl_bytes unfinished_record,
+                               pawl_replay_write_function *write, void *context);
 
 /* ---- Reading ----
  *
@@ -89,7 +154,8 @@ typedef enum pawl_replay_entry_kind {
     PAWL_REPLAY_RECORD,   /* `record` leads to `tick` */
     PAWL_REPLAY_KEYFRAME, /* pawl_replay_read_snapshot gives the state of `tick` */
     PAWL_REPLAY_END,      /* the match ended at `tick`, with `reason`, `text` and `results` */
-    PAWL_REPLAY_CUT       /* the file stops after `tick`, and is incomplete */
+    PAWL_REPLAY_CUT,      /* the file stops after `tick`, and is incomplete; see `unfinished` */
+    PAWL_REPLAY_NOTE      /* `note`, which has its own tick; only after pawl_replay_give_notes */
 } pawl_replay_entry_kind;
 
 typedef struct pawl_replay_entry {
@@ -101,6 +167,10 @@ typedef struct pawl_replay_entry {
     const char *text;
     const pawl_player_result *results; /* by slot */
     uint32_t result_count;
+    const pawl_replay_note *note;
+
+    /* At a cut: the record of `tick` + 1 if its step crashed, so that it has no hash; or NULL. */
+    const pawl_record *unfinished;
 } pawl_replay_entry;
 
 /* Reads up to the first record. A file that is empty, foreign, newer (PAWL_ERROR_VERSION), or cut
@@ -122,6 +192,10 @@ const pawl_content *pawl_replay_get_content(const pawl_replay_reader *reader);
 /* Whether both name a build, and not the same. That alone is no fault, but may explain one. */
 bool pawl_replay_has_other_build(const pawl_replay_reader *reader, const pawl_game *game);
 
+/* Notes are skipped unless this asks for them. They come in the order in which they were added,
+ * after the records of their second. */
+void pawl_replay_give_notes(pawl_replay_reader *reader, bool is_wanted);
+
 /* Gives the next entry, which is good until the next call. Damage is an error only once all before
  * it has been given. The end, a cut or an error repeats on every later call. */
 pawl_result pawl_replay_next(pawl_replay_reader *reader, const pawl_replay_entry **entry,
@@ -137,6 +211,41 @@ pawl_result pawl_replay_read_snapshot(pawl_replay_reader *reader, const pawl_sim
 pawl_result pawl_replay_create_sim(pawl_replay_reader *reader, const pawl_game *game,
                                    pawl_sim **sim, pawl_error *error);
 
+/* ---- Seeking ----
+ *
+ * These work at any time, also after the end, a cut or an error, but not on a pipe. They end the
+ * life of the last entry. They read only what they need, so they may pass over damage. */
+
+typedef struct pawl_replay_range {
+    uint64_t first_tick;
+    uint64_t last_tick; /* the last whole one, also of a cut or damaged file */
+    bool is_complete;
+    bool has_stored_index; /* false if it had to be rebuilt */
+} pawl_replay_range;
+
+/* Leaves the reader where it is, and its last entry good. */
+pawl_result pawl_replay_get_range(pawl_replay_reader *reader, pawl_replay_range *range,
+                                  pawl_error *error);
+
+/* Puts `sim`, a sim of this replay in any state, at `tick`, so that the next record is that of
+ * `tick` + 1. It starts from the nearest of a keyframe, the sim's own state and the states that
+ * recent seeks passed, so a tick back is cheap. Every hash on the way is compared
+ * (PAWL_ERROR_MISMATCH). A tick outside the range is PAWL_ERROR_RANGE, or the damage that hides it,
+ * and changes nothing. After any other failure, seek again before reading. */
+pawl_result pawl_replay_seek(pawl_replay_reader *reader, pawl_sim *sim, uint64_t tick,
+                             pawl_error *error);
+
+typedef struct pawl_replay_position {
+    uint64_t tick;
+    uint64_t hash;
+    pawl_player players[PAWL_MAX_SLOTS]; /* as `start_players` in pawl_replay_info */
+} pawl_replay_position;
+
+/* Needs no game: goes to the last keyframe up to `tick`, or else to the start. The next record is
+ * that of the position's tick + 1. The position is good until the next seek, and may be NULL. */
+pawl_result pawl_replay_seek_near(pawl_replay_reader *reader, uint64_t tick,
+                                  const pawl_replay_position **position, pawl_error *error);
+
 /* ---- Verifying ---- */
 
 typedef struct pawl_replay_verdict {
@@ -145,6 +254,8 @@ typedef struct pawl_replay_verdict {
     uint64_t first_bad_tick; /* if the result is PAWL_ERROR_MISMATCH */
     uint64_t keyframe_count; /* that agreed */
     bool is_complete;        /* the file has its end, also if a mismatch comes before it */
+    bool has_unfinished;     /* all agreed, and the record of `tick` + 1 crashed the writer */
+    bool has_run_unfinished; /* that record was run on request, and its step returned */
 } pawl_replay_verdict;
 
 /* Simulates all of a reader that was just opened, and compares every hash, every keyframe and
@@ -152,6 +263,17 @@ typedef struct pawl_replay_verdict {
  * written. */
 pawl_result pawl_replay_verify(pawl_replay_reader *reader, const pawl_game *game,
                                pawl_replay_verdict *verdict, pawl_error *error);
+
+/* Starts as zeros. */
+typedef struct pawl_replay_verify_options {
+    bool runs_unfinished; /* to repeat a crash, which then takes this process down */
+    void (*on_progress)(void *context, uint64_t tick); /* after each tick that agreed */
+    void *context;
+} pawl_replay_verify_options;
+
+pawl_result pawl_replay_verify_with(pawl_replay_reader *reader, const pawl_game *game,
+                                    const pawl_replay_verify_options *options,
+                                    pawl_replay_verdict *verdict, pawl_error *error);
 
 PAWL_END_DECLARATIONS
 
