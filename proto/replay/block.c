@@ -2,14 +2,55 @@
 #include "proto/replay/block.h"
 
 #include "proto/codec/compress.h"
+#include "proto/replay/index.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     COMPRESSION_LEVEL = 3 /* zstd's default: higher ones gain little on hashes and cost much */
 };
+
+struct pawl_replay_ledger {
+    atomic_uint owner_count;
+    uint64_t block_count; /* sealed so far */
+    uint64_t size;        /* of those */
+    pawl_replay_index index;
+};
+
+pawl_replay_ledger *pawl_replay_ledger_create(void) {
+    pawl_replay_ledger *ledger = calloc(1, sizeof *ledger);
+    if (ledger != NULL) {
+        atomic_init(&ledger->owner_count, 1);
+    }
+    return ledger;
+}
+
+pawl_replay_ledger *pawl_replay_ledger_share(pawl_replay_ledger *ledger) {
+    atomic_fetch_add(&ledger->owner_count, 1);
+    return ledger;
+}
+
+void pawl_replay_ledger_release(pawl_replay_ledger *ledger) {
+    if (ledger != NULL && atomic_fetch_sub(&ledger->owner_count, 1) == 1) {
+        free(ledger);
+    }
+}
+
+/* After a block that was never sealed, offsets are unknown, and the index lists no more. */
+static void enter_in_ledger(const pawl_replay_block *block) {
+    pawl_replay_ledger *ledger = block->ledger;
+    if (block->number != ledger->block_count) {
+        return;
+    }
+    if (block->type == PAWL_BLOCK_MARKER) {
+        pawl_replay_index_add(&ledger->index, (pawl_index_entry){block->tick, ledger->size});
+    }
+    ledger->block_count++;
+    ledger->size += block->sealed.size;
+}
 
 /* Appends the smaller of the content's two forms. */
 static pawl_block_encoding append_payload(pawl_buffer *out, pawl_bytes content) {
@@ -29,7 +70,12 @@ static bool seal(pawl_replay_block *block) {
     if (pawl_buffer_extend(out, payload_offset) == NULL) {
         return false;
     }
-    const pawl_block_encoding encoding = append_payload(out, pawl_buffer_bytes(&block->content));
+    pawl_block_encoding encoding = PAWL_BLOCK_PLAIN;
+    if (block->type == PAWL_BLOCK_INDEX) {
+        pawl_replay_index_encode(out, &block->ledger->index);
+    } else {
+        encoding = append_payload(out, pawl_buffer_bytes(&block->content));
+    }
     if (out->has_failed) {
         return false;
     }
@@ -43,6 +89,7 @@ static bool seal(pawl_replay_block *block) {
                                   .tick = block->tick,
                                   .checksum = pawl_block_checksum(payload)};
     pawl_block_head_write(&head, out->data + head_offset);
+    enter_in_ledger(block);
     return true;
 }
 
@@ -51,7 +98,6 @@ pawl_result pawl_replay_block_seal(pawl_replay_block *block, pawl_bytes *bytes, 
         pawl_buffer_free(&block->sealed);
         return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a block of the replay");
     }
-    pawl_buffer_free(&block->content);
     *bytes = pawl_buffer_bytes(&block->sealed);
     return PAWL_OK;
 }
@@ -60,6 +106,7 @@ void pawl_replay_block_destroy(pawl_replay_block *block) {
     if (block != NULL) {
         pawl_buffer_free(&block->content);
         pawl_buffer_free(&block->sealed);
+        pawl_replay_ledger_release(block->ledger);
         free(block);
     }
 }

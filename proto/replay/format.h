@@ -16,8 +16,12 @@ typedef enum pawl_block_type {
     PAWL_BLOCK_RECORDS,
     PAWL_BLOCK_KEYFRAME,
     PAWL_BLOCK_END,
-    PAWL_BLOCK_BLOB,                /* one piece of the match's content */
-    PAWL_BLOCK_FIRST_OPTIONAL = 128 /* from here on, a reader skips what it does not know */
+    PAWL_BLOCK_BLOB,                 /* one piece of the match's content */
+    PAWL_BLOCK_FIRST_OPTIONAL = 128, /* from here on, a reader skips what it does not know */
+    PAWL_BLOCK_NOTES = PAWL_BLOCK_FIRST_OPTIONAL,
+    PAWL_BLOCK_MARKER, /* what a reader needs to start at the keyframe that follows */
+    PAWL_BLOCK_INDEX,
+    PAWL_BLOCK_UNFINISHED /* a record whose step crashed */
 } pawl_block_type;
 
 typedef enum pawl_block_encoding {
@@ -32,6 +36,12 @@ typedef struct pawl_block_head {
     uint64_t tick;    /* that the blocks before it lead to */
     uint32_t checksum;
 } pawl_block_head;
+
+/* Little-endian. */
+void pawl_replay_store32(uint8_t *bytes, uint32_t value);
+void pawl_replay_store64(uint8_t *bytes, uint64_t value);
+uint32_t pawl_replay_load32(const uint8_t *bytes);
+uint64_t pawl_replay_load64(const uint8_t *bytes);
 
 void pawl_replay_signature_write(uint8_t bytes[PAWL_REPLAY_SIGNATURE_BYTES]);
 

@@ -1,4 +1,4 @@
-/* The MessagePack content of a replay's header block and end block. */
+/* The MessagePack content of a replay's header, marker and end blocks. */
 #include "proto/replay/metadata.h"
 
 #include "common/base/text.h"
@@ -12,6 +12,7 @@
 enum {
     INFO_FIELD_COUNT = 6,
     PLAYER_FIELD_COUNT = 6,
+    MARKER_FIELD_COUNT = 2,
     END_FIELD_COUNT = 3,
     MAX_CHARACTER_BYTES = 4 /* in UTF-8 */
 };
@@ -78,11 +79,11 @@ static void decode_axes(pawl_fields list, pawl_replay_info *info) {
     }
 }
 
-static void decode_players(pawl_fields list, pawl_replay_info *info) {
+static void decode_players(pawl_fields list, uint32_t slot_count, pawl_player *players) {
     while (pawl_fields_more(&list)) {
         pawl_fields fields = pawl_fields_array(&list);
-        const uint32_t slot = pawl_fields_unsigned32(&fields, info->header.slot_count - 1);
-        pawl_player *player = &info->start_players[slot];
+        const uint32_t slot = pawl_fields_unsigned32(&fields, slot_count - 1);
+        pawl_player *player = &players[slot];
         player->status = pawl_fields_unsigned32(&fields, PAWL_PLAYER_DROPPED);
         player->id = pawl_fields_unsigned(&fields, UINT64_MAX);
         pawl_fields_text(&fields, player->name, sizeof player->name);
@@ -101,7 +102,20 @@ void pawl_replay_info_decode(pawl_fields fields, pawl_replay_info *info) {
     pawl_fields_text(&fields, info->release, sizeof info->release);
     decode_buttons(pawl_fields_array(&fields), info);
     decode_axes(pawl_fields_array(&fields), info);
-    decode_players(pawl_fields_array(&fields), info);
+    decode_players(pawl_fields_array(&fields), info->header.slot_count, info->start_players);
+}
+
+void pawl_replay_marker_encode(pawl_buffer *buffer, const pawl_sim *sim) {
+    pawl_pack_array(buffer, MARKER_FIELD_COUNT);
+    pawl_pack_unsigned(buffer, pawl_state_hash(pawl_sim_state(sim)));
+    encode_players(buffer, pawl_sim_state(sim), pawl_sim_header(sim)->slot_count);
+}
+
+void pawl_replay_marker_decode(pawl_fields fields, uint32_t slot_count,
+                               pawl_replay_position *position) {
+    memset(position->players, 0, sizeof position->players);
+    position->hash = pawl_fields_unsigned(&fields, UINT64_MAX);
+    decode_players(pawl_fields_array(&fields), slot_count, position->players);
 }
 
 /* The size of the plain character that starts `text`, or 0 if there is none. */
@@ -114,10 +128,9 @@ static size_t plain_character_size(const char *text, size_t left) {
     return 0;
 }
 
-void pawl_replay_end_encode(pawl_buffer *buffer, pawl_end_reason reason, const char *text,
-                            pawl_bytes results) {
+void pawl_replay_text_encode(pawl_buffer *buffer, const char *text, size_t capacity) {
     char plain[PAWL_MAX_MESSAGE_BYTES];
-    snprintf(plain, sizeof plain, "%s", text == NULL ? "" : text);
+    snprintf(plain, sizeof plain, "%.*s", (int)capacity - 1, text == NULL ? "" : text);
     const size_t length = strlen(plain);
     for (size_t offset = 0; offset < length;) {
         const size_t size = plain_character_size(plain + offset, length - offset);
@@ -126,9 +139,14 @@ void pawl_replay_end_encode(pawl_buffer *buffer, pawl_end_reason reason, const c
         }
         offset += size;
     }
+    pawl_pack_text(buffer, plain);
+}
+
+void pawl_replay_end_encode(pawl_buffer *buffer, pawl_end_reason reason, const char *text,
+                            pawl_bytes results) {
     pawl_pack_array(buffer, END_FIELD_COUNT);
     pawl_pack_unsigned(buffer, reason);
-    pawl_pack_text(buffer, plain);
+    pawl_replay_text_encode(buffer, text, PAWL_MAX_MESSAGE_BYTES);
     pawl_buffer_append(buffer, results.data, results.size);
 }
 

@@ -1,24 +1,41 @@
-/* What the library itself may do with a reader: go back, and start from a keyframe. */
+/* The inside of a replay reader. */
 #ifndef PAWL_PROTO_REPLAY_READER_H
 #define PAWL_PROTO_REPLAY_READER_H
 
-#include <pawl/replay.h>
+#include "proto/replay/metadata.h"
+#include "proto/replay/scanner.h"
+#include "proto/timeline/record_codec.h"
 
-/* A place from which reading can go on. */
-typedef struct pawl_replay_mark {
-    uint64_t offset;
-    uint64_t tick;
-    uint64_t hash;
-    bool is_keyframe;
-    pawl_input inputs[PAWL_MAX_SLOTS]; /* that the next record is a change from */
-} pawl_replay_mark;
+typedef struct pawl_replay_seeker pawl_replay_seeker;
 
-/* The reader must be fresh, or have just given a keyframe. */
-void pawl_replay_set_mark(const pawl_replay_reader *reader, pawl_replay_mark *mark);
+struct pawl_replay_reader {
+    pawl_block_scanner scanner;
+    pawl_replay_info info;
+    pawl_content *content;
+    uint64_t start_offset; /* of what follows the content */
+    uint32_t relative_axes;
+    pawl_record_decoder decoder; /* its inputs are those of the last record */
+    pawl_bytes records;          /* what is left of the present block */
+    pawl_bytes notes;            /* likewise */
+    pawl_buffer marker;          /* the content of the one since the last record, if any */
+    pawl_replay_entry entry;
+    pawl_replay_note note;
+    bool gives_notes;
+    bool has_begun; /* it has left the start */
+    pawl_error failure;
+    pawl_replay_ending ending;
+    pawl_replay_seeker *seeker; /* NULL until the first seek */
+};
 
-/* Works also after the end, a cut or damage, but not on a pipe. */
-pawl_result pawl_replay_return_to_mark(pawl_replay_reader *reader, const pawl_replay_mark *mark,
-                                       pawl_error *error);
+void pawl_replay_seeker_destroy(pawl_replay_seeker *seeker);
+
+/* Moves to a block that must come next, but for optional ones. `name` is for the message. */
+pawl_result pawl_replay_expect_block(pawl_replay_reader *reader, pawl_block_type type,
+                                     const char *name, pawl_error *error);
+
+/* Parses the present block's one value. */
+pawl_result pawl_replay_unpack_block(pawl_replay_reader *reader, pawl_fields *fields,
+                                     pawl_error *error);
 
 /* Loads the keyframe that the reader is at. Its hash is left for the caller to compare. */
 pawl_result pawl_replay_load_keyframe(pawl_replay_reader *reader, pawl_sim *sim, pawl_error *error);

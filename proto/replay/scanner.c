@@ -28,6 +28,17 @@ pawl_result pawl_block_scanner_damage(const pawl_block_scanner *scanner, const c
                      scanner->block_offset, cause);
 }
 
+static pawl_result place_file(FILE *file, uint64_t offset, pawl_error *error) {
+    if (offset > LONG_MAX) {
+        return pawl_fail(error, PAWL_ERROR_RANGE, "the file is too large for this machine");
+    }
+    if (fseek(file, (long)offset, SEEK_SET) != 0) {
+        return pawl_fail(error, PAWL_ERROR_SYSTEM, "cannot go back in the file: %s",
+                         strerror(errno));
+    }
+    return PAWL_OK;
+}
+
 static size_t read_some(pawl_block_scanner *scanner, uint8_t *bytes, size_t size) {
     if (scanner->file != NULL) {
         return fread(bytes, 1, size, scanner->file);
@@ -108,7 +119,11 @@ static pawl_result check_head(const pawl_block_scanner *scanner, pawl_error *err
 
 static pawl_result read_head(pawl_block_scanner *scanner, pawl_error *error) {
     scanner->block_offset = scanner->offset;
-    const pawl_result result = read_bytes(scanner, PAWL_BLOCK_HEAD_BYTES, error);
+    pawl_result result =
+        scanner->is_displaced ? pawl_block_scanner_seek(scanner, scanner->offset, error) : PAWL_OK;
+    if (result == PAWL_OK) {
+        result = read_bytes(scanner, PAWL_BLOCK_HEAD_BYTES, error);
+    }
     if (result != PAWL_OK || scanner->is_cut) {
         return result;
     }
@@ -118,7 +133,7 @@ static pawl_result read_head(pawl_block_scanner *scanner, pawl_error *error) {
     return check_head(scanner, error);
 }
 
-static pawl_result read_block(pawl_block_scanner *scanner, pawl_error *error) {
+pawl_result pawl_block_scanner_next(pawl_block_scanner *scanner, pawl_error *error) {
     pawl_result result = read_head(scanner, error);
     if (result == PAWL_OK) {
         result = read_bytes(scanner, scanner->head.size, error);
@@ -132,27 +147,36 @@ static pawl_result read_block(pawl_block_scanner *scanner, pawl_error *error) {
     return PAWL_OK;
 }
 
-pawl_result pawl_block_scanner_next(pawl_block_scanner *scanner, pawl_error *error) {
-    pawl_result result = PAWL_OK;
-    do {
-        result = read_block(scanner, error);
-    } while (result == PAWL_OK && !scanner->is_cut &&
-             scanner->head.type >= PAWL_BLOCK_FIRST_OPTIONAL);
-    return result;
+uint64_t pawl_block_scanner_size(pawl_block_scanner *scanner) {
+    if (scanner->file == NULL) {
+        return scanner->memory.size;
+    }
+    scanner->is_displaced = true;
+    const long size = fseek(scanner->file, 0, SEEK_END) == 0 ? ftell(scanner->file) : 0;
+    return size > 0 ? (uint64_t)size : 0;
+}
+
+bool pawl_block_scanner_peek(pawl_block_scanner *scanner, uint64_t offset, uint8_t *bytes,
+                             size_t size) {
+    if (scanner->file != NULL) {
+        scanner->is_displaced = true;
+        return place_file(scanner->file, offset, NULL) == PAWL_OK &&
+               fread(bytes, 1, size, scanner->file) == size;
+    }
+    if (offset > scanner->memory.size || size > scanner->memory.size - offset) {
+        return false;
+    }
+    memcpy(bytes, scanner->memory.data + offset, size);
+    return true;
 }
 
 pawl_result pawl_block_scanner_seek(pawl_block_scanner *scanner, uint64_t offset,
                                     pawl_error *error) {
-    if (offset > LONG_MAX) {
-        return pawl_fail(error, PAWL_ERROR_RANGE, "the file is too large for this machine");
-    }
-    if (scanner->file != NULL && fseek(scanner->file, (long)offset, SEEK_SET) != 0) {
-        return pawl_fail(error, PAWL_ERROR_SYSTEM, "cannot go back in the file: %s",
-                         strerror(errno));
-    }
     scanner->offset = offset;
+    scanner->head = (pawl_block_head){0};
     scanner->is_cut = false;
-    return PAWL_OK;
+    scanner->is_displaced = false;
+    return scanner->file != NULL ? place_file(scanner->file, offset, error) : PAWL_OK;
 }
 
 pawl_result pawl_block_scanner_content(pawl_block_scanner *scanner, size_t max_size,
@@ -162,6 +186,9 @@ pawl_result pawl_block_scanner_content(pawl_block_scanner *scanner, size_t max_s
         return content->size <= max_size
                    ? PAWL_OK
                    : pawl_block_scanner_damage(scanner, "its size is over the limit", error);
+    }
+    if (scanner->head.encoding != PAWL_BLOCK_ZSTD) {
+        return refuse_unknown(scanner, "encoding", scanner->head.encoding, error);
     }
     pawl_error cause;
     pawl_buffer_truncate(&scanner->content, 0);

@@ -12,6 +12,7 @@ typedef struct pawl_block_scanner {
     uint64_t offset;       /* of the next byte to read */
     uint64_t block_offset; /* of the present block */
     bool is_cut;           /* the bytes ran out before the present block was whole */
+    bool is_displaced;     /* the position of `file` is not `offset` */
     pawl_block_head head;
     pawl_buffer payload;
     pawl_buffer content;
@@ -22,10 +23,17 @@ void pawl_block_scanner_free(pawl_block_scanner *scanner);
 pawl_result pawl_block_scanner_start(pawl_block_scanner *scanner, uint32_t *version,
                                      pawl_error *error);
 
-/* Moves to the next block of a known type, or sets `is_cut`. */
+/* Moves to the next block, which may be optional and unknown, or sets `is_cut`. */
 pawl_result pawl_block_scanner_next(pawl_block_scanner *scanner, pawl_error *error);
 
-/* Goes back to where an earlier block starts or ends. */
+/* Of the whole file, or 0 if that is not known. */
+uint64_t pawl_block_scanner_size(pawl_block_scanner *scanner);
+
+/* Copies bytes from anywhere, if they are all there. The present block stays. */
+bool pawl_block_scanner_peek(pawl_block_scanner *scanner, uint64_t offset, uint8_t *bytes,
+                             size_t size);
+
+/* Goes to where a block starts or ends. */
 pawl_result pawl_block_scanner_seek(pawl_block_scanner *scanner, uint64_t offset,
                                     pawl_error *error);
 

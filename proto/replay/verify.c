@@ -1,8 +1,7 @@
 /* Simulating a replay again, and comparing it with what the file says. */
 #include "proto/codec/buffer.h"
 #include "proto/replay/compare.h"
-
-#include <pawl/replay.h>
+#include "proto/replay/reader.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -10,6 +9,7 @@
 typedef struct verifier {
     pawl_replay_reader *reader;
     pawl_sim *sim;
+    const pawl_replay_verify_options *options;
     pawl_replay_verdict *verdict;
     pawl_buffer snapshot; /* of the simulated state */
 } verifier;
@@ -25,6 +25,15 @@ static pawl_result judge(verifier *check, uint64_t tick, uint64_t hash, pawl_res
     return result;
 }
 
+/* A seek takes the hash and the players from the marker, so it is part of the keyframe. */
+static bool has_true_marker(verifier *check) {
+    const pawl_buffer *marker = &check->reader->marker;
+    pawl_buffer_truncate(&check->snapshot, 0);
+    pawl_replay_marker_encode(&check->snapshot, check->sim);
+    return marker->size == 0 || (marker->size == check->snapshot.size &&
+                                 memcmp(marker->data, check->snapshot.data, marker->size) == 0);
+}
+
 static pawl_result check_keyframe(verifier *check, uint64_t tick, pawl_error *error) {
     pawl_bytes stored;
     const pawl_result result = pawl_replay_read_snapshot(check->reader, check->sim, &stored, error);
@@ -38,12 +47,28 @@ static pawl_result check_keyframe(verifier *check, uint64_t tick, pawl_error *er
         return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory to compare a keyframe");
     }
     pawl_state_save(state, computed);
-    if (stored.size != check->snapshot.size || memcmp(stored.data, computed, stored.size) != 0) {
+    if (stored.size != check->snapshot.size || memcmp(stored.data, computed, stored.size) != 0 ||
+        !has_true_marker(check)) {
         return pawl_fail(error, PAWL_ERROR_MISMATCH,
                          "the keyframe of tick %" PRIu64 " is not the state that the game computes",
                          tick);
     }
     check->verdict->keyframe_count++;
+    return PAWL_OK;
+}
+
+static pawl_result check_cut(verifier *check, const pawl_replay_entry *cut, pawl_error *error) {
+    check->verdict->has_unfinished = cut->unfinished != NULL;
+    if (cut->unfinished == NULL || !check->options->runs_unfinished) {
+        return PAWL_OK;
+    }
+    pawl_error cause;
+    if (pawl_sim_step(check->sim, cut->unfinished, &cause) != PAWL_OK) {
+        return pawl_fail(error, PAWL_ERROR_MALFORMED,
+                         "the unfinished tick %" PRIu64 " cannot run: %s", cut->tick + 1,
+                         cause.message);
+    }
+    check->verdict->has_run_unfinished = true;
     return PAWL_OK;
 }
 
@@ -59,6 +84,8 @@ static pawl_result check_entry(verifier *check, const pawl_replay_entry *entry, 
         return check_keyframe(check, entry->tick, error);
     case PAWL_REPLAY_END:
         return pawl_replay_compare_ending(check->sim, entry, error);
+    case PAWL_REPLAY_CUT:
+        return check_cut(check, entry, error);
     default:
         return PAWL_OK;
     }
@@ -73,6 +100,9 @@ static pawl_result check_entries(verifier *check, pawl_error *error) {
         result = pawl_replay_next(check->reader, &entry, error);
         if (result == PAWL_OK) {
             result = judge(check, entry->tick, entry->hash, check_entry(check, entry, error));
+        }
+        if (result == PAWL_OK && entry->record != NULL && check->options->on_progress != NULL) {
+            check->options->on_progress(check->options->context, entry->tick);
         }
     }
     return result;
@@ -90,9 +120,15 @@ static bool reaches_end(pawl_replay_reader *reader) {
 
 pawl_result pawl_replay_verify(pawl_replay_reader *reader, const pawl_game *game,
                                pawl_replay_verdict *verdict, pawl_error *error) {
+    return pawl_replay_verify_with(reader, game, &(pawl_replay_verify_options){0}, verdict, error);
+}
+
+pawl_result pawl_replay_verify_with(pawl_replay_reader *reader, const pawl_game *game,
+                                    const pawl_replay_verify_options *options,
+                                    pawl_replay_verdict *verdict, pawl_error *error) {
     const pawl_replay_info *info = pawl_replay_get_info(reader);
     *verdict = (pawl_replay_verdict){.tick = info->start_tick, .hash = info->start_hash};
-    verifier check = {.reader = reader, .verdict = verdict};
+    verifier check = {.reader = reader, .options = options, .verdict = verdict};
     pawl_result result = pawl_replay_create_sim(reader, game, &check.sim, error);
     if (result == PAWL_OK) {
         result = check_entries(&check, error);

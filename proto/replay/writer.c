@@ -1,26 +1,12 @@
 /* Cutting a match into the blocks of a replay, without I/O. */
-#include "proto/replay/block.h"
+#include "proto/replay/writer.h"
+
 #include "proto/replay/metadata.h"
 #include "proto/timeline/record_codec.h"
 #include "proto/timeline/result_codec.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-struct pawl_replay_writer {
-    pawl_replay_block *first; /* the closed blocks, oldest first */
-    pawl_replay_block *last;
-    uint32_t waiting_count;
-    pawl_buffer records;    /* of the open block */
-    uint64_t block_tick;    /* the tick before those records */
-    uint64_t tick;          /* of the last record */
-    uint64_t keyframe_tick; /* of the last keyframe, or of the start */
-    uint64_t ticks_per_block;
-    pawl_buffer results; /* of the last tick, encoded */
-    pawl_end_reason game_reason;
-    char game_text[PAWL_END_TEXT_BYTES];
-    bool is_closed; /* by the end, or by a failure that would leave a gap */
-};
 
 static pawl_result refuse_closed(pawl_error *error) {
     return pawl_fail(error, PAWL_ERROR_NOT_READY, "the replay has ended or failed");
@@ -44,7 +30,11 @@ static pawl_result queue_block(pawl_replay_writer *writer, pawl_block_type type,
         pawl_buffer_free(&content);
         return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a block of the replay");
     }
-    *block = (pawl_replay_block){.type = (uint8_t)type, .tick = tick, .content = content};
+    *block = (pawl_replay_block){.type = (uint8_t)type,
+                                 .tick = tick,
+                                 .number = writer->block_count++,
+                                 .ledger = pawl_replay_ledger_share(writer->ledger),
+                                 .content = content};
     if (writer->first == NULL) {
         writer->first = block;
     } else {
@@ -66,6 +56,16 @@ static pawl_result queue_records(pawl_replay_writer *writer, pawl_error *error) 
     return result;
 }
 
+static pawl_result queue_open_blocks(pawl_replay_writer *writer, pawl_error *error) {
+    const pawl_result result = queue_records(writer, error);
+    if (result != PAWL_OK || writer->notes.size == 0) {
+        return result;
+    }
+    const pawl_buffer notes = writer->notes;
+    writer->notes = (pawl_buffer){0};
+    return queue_block(writer, PAWL_BLOCK_NOTES, writer->tick, notes, error);
+}
+
 static pawl_result queue_keyframe(pawl_replay_writer *writer, const pawl_sim *sim,
                                   pawl_error *error) {
     pawl_buffer content = {0};
@@ -75,6 +75,15 @@ static pawl_result queue_keyframe(pawl_replay_writer *writer, const pawl_sim *si
     }
     writer->keyframe_tick = writer->tick;
     return queue_block(writer, PAWL_BLOCK_KEYFRAME, writer->tick, content, error);
+}
+
+static pawl_result queue_marked_keyframe(pawl_replay_writer *writer, const pawl_sim *sim,
+                                         pawl_error *error) {
+    pawl_buffer content = {0};
+    pawl_replay_marker_encode(&content, sim);
+    writer->has_marker = true;
+    const pawl_result result = queue_block(writer, PAWL_BLOCK_MARKER, writer->tick, content, error);
+    return result == PAWL_OK ? queue_keyframe(writer, sim, error) : result;
 }
 
 static pawl_result queue_blobs(pawl_replay_writer *writer, const pawl_sim *sim, pawl_error *error) {
@@ -91,7 +100,7 @@ static pawl_result queue_blobs(pawl_replay_writer *writer, const pawl_sim *sim, 
 }
 
 /* Any tick may turn out to be the last, and its sim may be gone by then. */
-static pawl_result note_outcome(pawl_replay_writer *writer, const pawl_sim *sim,
+static pawl_result keep_outcome(pawl_replay_writer *writer, const pawl_sim *sim,
                                 pawl_error *error) {
     const pawl_state *state = pawl_sim_state(sim);
     writer->game_reason = pawl_replay_reason_of(state);
@@ -115,15 +124,21 @@ static pawl_result queue_start(pawl_replay_writer *writer, const pawl_sim *sim, 
     if (result == PAWL_OK && writer->tick > 0) {
         result = queue_keyframe(writer, sim, error);
     }
-    return result == PAWL_OK ? note_outcome(writer, sim, error) : result;
+    return result == PAWL_OK ? keep_outcome(writer, sim, error) : result;
 }
 
 pawl_result pawl_replay_writer_create(const pawl_sim *sim, pawl_replay_writer **writer,
                                       pawl_error *error) {
     *writer = calloc(1, sizeof **writer);
-    if (*writer == NULL) {
+    pawl_replay_ledger *ledger = *writer == NULL ? NULL : pawl_replay_ledger_create();
+    if (ledger == NULL) {
+        free(*writer);
+        *writer = NULL;
         return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a replay writer");
     }
+    (*writer)->ledger = ledger;
+    (*writer)->slot_count = pawl_sim_header(sim)->slot_count;
+    (*writer)->keyframe_tick = pawl_sim_tick(sim);
     (*writer)->tick = pawl_sim_tick(sim);
     (*writer)->block_tick = pawl_sim_tick(sim);
     (*writer)->ticks_per_block = pawl_tick_at(pawl_sim_header(sim)->tick_rate, PAWL_SECOND_NS);
@@ -140,6 +155,7 @@ void pawl_replay_writer_abandon(pawl_replay_writer *writer) {
         pawl_replay_block_destroy(pawl_replay_writer_take(writer));
     }
     pawl_buffer_free(&writer->records);
+    pawl_buffer_free(&writer->notes);
     pawl_buffer_free(&writer->results);
     writer->is_closed = true;
 }
@@ -147,6 +163,7 @@ void pawl_replay_writer_abandon(pawl_replay_writer *writer) {
 void pawl_replay_writer_destroy(pawl_replay_writer *writer) {
     if (writer != NULL) {
         pawl_replay_writer_abandon(writer);
+        pawl_replay_ledger_release(writer->ledger);
         free(writer);
     }
 }
@@ -176,8 +193,9 @@ static pawl_result queue_due_blocks(pawl_replay_writer *writer, const pawl_sim *
                                 writer->ticks_per_block * PAWL_REPLAY_KEYFRAME_SECONDS;
     const bool is_full = writer->tick - writer->block_tick >= writer->ticks_per_block ||
                          writer->records.size > PAWL_MAX_BLOCK_BYTES - PAWL_MAX_RECORD_BYTES;
-    const pawl_result result = wants_keyframe || is_full ? queue_records(writer, error) : PAWL_OK;
-    return result == PAWL_OK && wants_keyframe ? queue_keyframe(writer, sim, error) : result;
+    const pawl_result result =
+        wants_keyframe || is_full ? queue_open_blocks(writer, error) : PAWL_OK;
+    return result == PAWL_OK && wants_keyframe ? queue_marked_keyframe(writer, sim, error) : result;
 }
 
 pawl_result pawl_replay_writer_add(pawl_replay_writer *writer, pawl_bytes encoded_record,
@@ -190,19 +208,49 @@ pawl_result pawl_replay_writer_add(pawl_replay_writer *writer, pawl_bytes encode
         result = queue_due_blocks(writer, after, error);
     }
     if (result == PAWL_OK) {
-        result = note_outcome(writer, after, error);
+        result = keep_outcome(writer, after, error);
     }
     return close_on_failure(writer, result);
 }
 
+pawl_result pawl_replay_writer_note(pawl_replay_writer *writer, const pawl_replay_note *note,
+                                    pawl_error *error) {
+    if (writer->is_closed) {
+        return refuse_closed(error);
+    }
+    if (note->kind >= PAWL_NOTE_KIND_COUNT || note->slot >= writer->slot_count) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
+                         "a note cannot have kind %" PRIu32 " and slot %" PRIu32, note->kind,
+                         note->slot);
+    }
+    if (!pawl_note_budget_take(&writer->note_budget, note,
+                               writer->tick / writer->ticks_per_block)) {
+        return pawl_fail(error, PAWL_ERROR_FULL, "slot %" PRIu32 " has too many notes in a second",
+                         note->slot);
+    }
+    const size_t size = writer->notes.size;
+    pawl_note_encode(&writer->notes, note);
+    if (writer->notes.has_failed) {
+        pawl_buffer_truncate(&writer->notes, size);
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a note of the replay");
+    }
+    return writer->notes.size > PAWL_MAX_BLOCK_BYTES - PAWL_MAX_NOTE_BYTES
+               ? pawl_replay_writer_flush(writer, error)
+               : PAWL_OK;
+}
+
 pawl_result pawl_replay_writer_flush(pawl_replay_writer *writer, pawl_error *error) {
     return writer->is_closed ? refuse_closed(error)
-                             : close_on_failure(writer, queue_records(writer, error));
+                             : close_on_failure(writer, queue_open_blocks(writer, error));
 }
 
 pawl_result pawl_replay_writer_end(pawl_replay_writer *writer, pawl_end_reason reason,
                                    const char *text, pawl_error *error) {
-    const pawl_result result = pawl_replay_writer_flush(writer, error);
+    pawl_result result = pawl_replay_writer_flush(writer, error);
+    if (result == PAWL_OK && writer->has_marker) {
+        result = close_on_failure(
+            writer, queue_block(writer, PAWL_BLOCK_INDEX, writer->tick, (pawl_buffer){0}, error));
+    }
     if (result != PAWL_OK) {
         return result;
     }

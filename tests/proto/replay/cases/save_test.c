@@ -109,7 +109,8 @@ Test(save, takes_the_last_whole_tick_of_a_file_cut_anywhere) {
 
 Test(save, stops_before_damage) {
     file = record_race(0, 1, hashes);
-    file.data[file.size / 2] ^= 1;
+    file.size /= 2;
+    file.data[file.size - 150] ^= 1;
     cr_assert_eq(save_at(race_game(), PAWL_LAST_TICK), PAWL_OK);
     const uint64_t last_tick = save->tick;
     cr_assert(last_tick > 0 && last_tick < 100);

@@ -38,7 +38,7 @@ Test(replay_writer, closes_a_block_within_every_second_and_a_keyframe_within_ten
     cr_assert_eq(take_blocks(), 1);
     for (uint32_t tick = 1; tick <= 1200; tick++) {
         cr_assert_eq(add_tick(), PAWL_OK);
-        cr_assert_eq(take_blocks(), (uint32_t)(tick % 59 == 0) + (tick % 590 == 0));
+        cr_assert_eq(take_blocks(), (uint32_t)(tick % 59 == 0) + (tick % 590 == 0 ? 2U : 0U));
     }
 }
 
