@@ -4,6 +4,7 @@
 #include "common/sim/header.h"
 #include "common/sim/match.h"
 #include "common/sim/outcome.h"
+#include "common/sim/paint.h"
 #include "common/sim/record_check.h"
 
 #include <stdlib.h>
@@ -13,6 +14,7 @@ struct pawl_sim {
     pawl_state *state;
     pawl_match_header header;
     pawl_setup setup;
+    uint8_t paint; /* of the stack; 0 outside a sync test */
     uint32_t event_count;
     pawl_event events[PAWL_MAX_EVENTS];
 };
@@ -36,13 +38,18 @@ static pawl_result make_first_state(pawl_sim *sim, pawl_error *error) {
         return result;
     }
     pawl_error cause = {0};
+    if (sim->paint != 0) {
+        pawl_paint_spare_items(sim->state, sim->paint);
+        pawl_paint_heap(sim->paint);
+        pawl_paint_stack(sim->paint);
+    }
     return pass_on(sim->game->init(sim->state, &sim->setup, &cause), &cause,
                    "the game could not start the match", error);
 }
 
-pawl_result pawl_sim_create_with_content(const pawl_game *game, const pawl_match_header *header,
-                                         const pawl_bytes *content, pawl_sim **sim,
-                                         pawl_error *error) {
+pawl_result pawl_sim_create_painted(const pawl_game *game, const pawl_match_header *header,
+                                    const pawl_bytes *content, uint8_t paint, pawl_sim **sim,
+                                    pawl_error *error) {
     *sim = NULL;
     pawl_setup setup;
     pawl_result result = pawl_game_check(game, error);
@@ -57,6 +64,7 @@ pawl_result pawl_sim_create_with_content(const pawl_game *game, const pawl_match
         return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a match");
     }
     made->game = game;
+    made->paint = paint;
     made->header = *header;
     made->setup = setup;
     result = make_first_state(made, error);
@@ -66,6 +74,12 @@ pawl_result pawl_sim_create_with_content(const pawl_game *game, const pawl_match
     }
     *sim = made;
     return PAWL_OK;
+}
+
+pawl_result pawl_sim_create_with_content(const pawl_game *game, const pawl_match_header *header,
+                                         const pawl_bytes *content, pawl_sim **sim,
+                                         pawl_error *error) {
+    return pawl_sim_create_painted(game, header, content, 0, sim, error);
 }
 
 pawl_result pawl_sim_create(const pawl_game *game, const pawl_match_header *header, pawl_sim **sim,
@@ -126,6 +140,9 @@ pawl_result pawl_sim_step(pawl_sim *sim, const pawl_record *record, pawl_error *
                                      .events = sim->events,
                                      .setup = &sim->setup,
                                      .state = sim->state};
+        if (sim->paint != 0) {
+            pawl_paint_stack(sim->paint);
+        }
         sim->game->step(sim->state, record, &context);
         sim->event_count = context.event_count;
     }

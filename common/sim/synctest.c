@@ -1,26 +1,35 @@
-/* Runs a match twice, once straight and once with rollbacks, and compares every tick. */
+/* Runs a match straight, with rollbacks, and once more after a pause, and compares every tick. */
 #include <pawl/synctest.h>
 
+#include "common/sim/paint.h"
+#include "common/sim/tape.h"
+
+#include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-/* A tick's record, with room for all that it points to, and the state after it. */
+enum {
+    /* They differ in every bit, so that no mask hides the difference, and in their sign. */
+    STRAIGHT_PAINT = 0x5A,
+    REPEAT_PAINT = 0xA5
+};
+
+/* A tick's record, which is on the tape, and the state after it. */
 typedef struct kept_tick {
     pawl_state *state;
-    pawl_record record;
-    pawl_input inputs[PAWL_MAX_SLOTS];
-    pawl_roster_change roster[PAWL_MAX_ROSTER_CHANGES];
-    pawl_command commands[PAWL_MAX_COMMANDS];
-    pawl_bytes server_commands[PAWL_MAX_SERVER_COMMANDS];
-    uint8_t bytes[PAWL_MAX_ROSTER_CHANGES * PAWL_MAX_JOIN_DATA_BYTES +
-                  PAWL_MAX_RECORD_COMMAND_BYTES + PAWL_MAX_COMMAND_BYTES];
+    const pawl_record *record;
 } kept_tick;
 
 struct pawl_synctest {
     pawl_sim *straight;
     pawl_sim *repeat;
+    pawl_state *start; /* the state before the tape's first record */
+    pawl_tape tape;
     uint64_t start_tick;
+    int64_t pause_ns;
     uint32_t rollback_ticks;
     pawl_synctest_report report;
     kept_tick ring[]; /* the last rollback_ticks + 1 */
@@ -43,37 +52,6 @@ typedef struct event_list {
 
 static kept_tick *kept_at(pawl_synctest *test, uint64_t tick) {
     return &test->ring[tick % (test->rollback_ticks + 1)];
-}
-
-static pawl_bytes keep_bytes(pawl_bytes bytes, uint8_t **next) {
-    const pawl_bytes copy = {*next, bytes.size};
-    if (bytes.size > 0) {
-        memcpy(*next, bytes.data, bytes.size);
-    }
-    *next += bytes.size;
-    return copy;
-}
-
-/* The sim has accepted the record, so it is within the limits. */
-static void keep_record(kept_tick *kept, const pawl_record *record) {
-    uint8_t *next = kept->bytes;
-    memcpy(kept->inputs, record->inputs, record->slot_count * sizeof(pawl_input));
-    for (uint32_t i = 0; i < record->roster_count; i++) {
-        kept->roster[i] = record->roster[i];
-        kept->roster[i].data = keep_bytes(record->roster[i].data, &next);
-    }
-    for (uint32_t i = 0; i < record->command_count; i++) {
-        kept->commands[i] = record->commands[i];
-        kept->commands[i].data = keep_bytes(record->commands[i].data, &next);
-    }
-    for (uint32_t i = 0; i < record->server_command_count; i++) {
-        kept->server_commands[i] = keep_bytes(record->server_commands[i], &next);
-    }
-    kept->record = *record;
-    kept->record.server_commands = kept->server_commands;
-    kept->record.inputs = kept->inputs;
-    kept->record.roster = kept->roster;
-    kept->record.commands = kept->commands;
 }
 
 static bool compare(pawl_synctest *test, const pawl_state *straight, const pawl_state *repeat,
@@ -110,11 +88,13 @@ static bool repeat_from(pawl_synctest *test, uint64_t restored_tick, bool wipes_
     pawl_sim_restore(test->repeat, kept_at(test, restored_tick)->state);
     if (wipes_scratch) {
         pawl_state_wipe_scratch(pawl_sim_edit_state(test->repeat));
+        pawl_paint_spare_items(pawl_sim_edit_state(test->repeat), REPEAT_PAINT);
+        pawl_paint_heap(REPEAT_PAINT);
     }
     for (uint64_t tick = restored_tick + 1; tick <= pawl_sim_tick(test->straight); tick++) {
         const kept_tick *kept = kept_at(test, tick);
         /* The record was accepted after this very state. A refusal would show as another tick. */
-        (void)pawl_sim_step(test->repeat, &kept->record, NULL);
+        (void)pawl_sim_step(test->repeat, kept->record, NULL);
         if (!compare(test, kept->state, pawl_sim_state(test->repeat), tick, restored_tick)) {
             return false;
         }
@@ -124,7 +104,9 @@ static bool repeat_from(pawl_synctest *test, uint64_t restored_tick, bool wipes_
 
 static void start(pawl_synctest *test) {
     test->start_tick = pawl_sim_tick(test->straight);
-    test->report.difference_count = 0;
+    test->report = (pawl_synctest_report){0};
+    pawl_tape_clear(&test->tape);
+    pawl_state_copy(test->start, pawl_sim_state(test->straight));
     pawl_state_copy(kept_at(test, test->start_tick)->state, pawl_sim_state(test->straight));
 }
 
@@ -132,9 +114,13 @@ static pawl_result make_parts(pawl_synctest *test, const pawl_game *game,
                               const pawl_match_header *header, const pawl_bytes *content,
                               pawl_error *error) {
     pawl_result result =
-        pawl_sim_create_with_content(game, header, content, &test->straight, error);
+        pawl_sim_create_painted(game, header, content, STRAIGHT_PAINT, &test->straight, error);
     if (result == PAWL_OK) {
-        result = pawl_sim_create_with_content(game, header, content, &test->repeat, error);
+        result = pawl_sim_create_painted(game, header, content, REPEAT_PAINT, &test->repeat, error);
+    }
+    if (result == PAWL_OK) {
+        result =
+            pawl_state_create(pawl_sim_state(test->straight)->layout, false, &test->start, error);
     }
     for (uint32_t i = 0; result == PAWL_OK && i <= test->rollback_ticks; i++) {
         result = pawl_state_create(pawl_sim_state(test->straight)->layout, false,
@@ -156,6 +142,7 @@ pawl_result pawl_synctest_create(const pawl_game *game, const pawl_match_header 
         return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a sync test");
     }
     made->rollback_ticks = rollback_ticks;
+    made->pause_ns = PAWL_SYNCTEST_DEFAULT_PAUSE_NS;
     const pawl_result result = make_parts(made, game, header, content, error);
     if (result != PAWL_OK) {
         pawl_synctest_destroy(made);
@@ -174,6 +161,8 @@ void pawl_synctest_destroy(pawl_synctest *test) {
     for (uint32_t i = 0; i <= test->rollback_ticks; i++) {
         pawl_state_destroy(test->ring[i].state);
     }
+    pawl_tape_clear(&test->tape);
+    pawl_state_destroy(test->start);
     pawl_sim_destroy(test->straight);
     pawl_sim_destroy(test->repeat);
     free(test);
@@ -190,8 +179,9 @@ pawl_result pawl_synctest_load(pawl_synctest *test, pawl_bytes snapshot, pawl_er
 static pawl_result fail_with_report(const pawl_synctest_report *report, pawl_error *error) {
     const pawl_difference *first = &report->differences[0];
     return pawl_fail(error, PAWL_ERROR_MISMATCH,
-                     "tick %" PRIu64 " differs when it runs again: %s: %s against %s", report->tick,
-                     first->path, first->first, first->second);
+                     "tick %" PRIu64 " differs when it runs again%s: %s: %s against %s",
+                     report->tick, report->is_after_pause ? " after a pause" : "", first->path,
+                     first->first, first->second);
 }
 
 static pawl_result check_own_state(const pawl_sim *sim, pawl_error *error) {
@@ -204,17 +194,124 @@ static pawl_result check_own_state(const pawl_sim *sim, pawl_error *error) {
     return PAWL_OK;
 }
 
-pawl_result pawl_synctest_step(pawl_synctest *test, const pawl_record *record, pawl_error *error) {
+/* ---- The repeat after a pause, which a game that reads a clock does not survive ---- */
+
+void pawl_synctest_set_pause(pawl_synctest *test, int64_t pause_ns) {
+    test->pause_ns = pause_ns > 0 ? pause_ns : 0;
+}
+
+static void wait_out_pause(const pawl_synctest *test) {
+    struct timespec left = {.tv_sec = (time_t)(test->pause_ns / PAWL_SECOND_NS),
+                            .tv_nsec = (long)(test->pause_ns % PAWL_SECOND_NS)};
+    while (nanosleep(&left, &left) != 0 && errno == EINTR) {
+    }
+}
+
+/* Runs the tape until `stop`, and returns the first tick whose hash differs, or else NULL. */
+static const pawl_taped_tick *run_tape(pawl_synctest *test, const pawl_taped_tick *stop) {
+    pawl_sim_restore(test->repeat, test->start);
+    for (const pawl_taped_tick *tick = test->tape.first; tick != stop; tick = tick->next) {
+        (void)pawl_sim_step(test->repeat, &tick->record, NULL);
+        if (pawl_state_hash(pawl_sim_state(test->repeat)) != tick->hash) {
+            return tick;
+        }
+    }
+    return NULL;
+}
+
+/* The tape has only hashes. To name fields, the tick runs once more, after another pause. */
+static void name_late_fields(pawl_synctest *test, const pawl_taped_tick *bad) {
+    const uint64_t tick = bad->record.tick;
+    const pawl_state *repeat = pawl_sim_state(test->repeat);
+    pawl_state *earlier = test->ring[0].state;
+    pawl_state_copy(earlier, repeat);
+    wait_out_pause(test);
+    if (run_tape(test, bad->next) != bad ||
+        compare(test, earlier, repeat, tick, test->start_tick)) {
+        test->report = (pawl_synctest_report){.tick = tick,
+                                              .restored_tick = test->start_tick,
+                                              .difference_count = 1,
+                                              .differences = {{.path = "hash"}}};
+        pawl_difference *hashes = &test->report.differences[0];
+        (void)snprintf(hashes->first, sizeof hashes->first, "%016" PRIx64, bad->hash);
+        (void)snprintf(hashes->second, sizeof hashes->second, "%016" PRIx64,
+                       pawl_state_hash(earlier));
+    }
+    test->report.is_after_pause = true;
+}
+
+/* Makes state 0 anew, for an `init` that reads the clock. */
+static pawl_result start_again(pawl_synctest *test, pawl_error *error) {
+    const pawl_setup *setup = pawl_sim_setup(test->straight);
+    pawl_bytes content[PAWL_MAX_CONTENT];
+    for (uint32_t i = 0; i < setup->content_count; i++) {
+        content[i] = setup->content[i].bytes;
+    }
+    pawl_sim *sim = NULL;
+    const pawl_result result = pawl_sim_create_with_content(
+        pawl_sim_game(test->straight), pawl_sim_header(test->straight), content, &sim, error);
+    if (result == PAWL_OK) {
+        test->report.is_after_pause = !compare(test, test->start, pawl_sim_state(sim), 0, 0);
+    }
+    pawl_sim_destroy(sim);
+    return result;
+}
+
+pawl_result pawl_synctest_finish(pawl_synctest *test, pawl_error *error) {
     if (pawl_synctest_mismatch(test) != NULL) {
         return fail_with_report(&test->report, error);
     }
+    wait_out_pause(test);
+    const pawl_result result = test->start_tick == 0 ? start_again(test, error) : PAWL_OK;
+    if (result != PAWL_OK) {
+        return result;
+    }
+    const pawl_taped_tick *bad = pawl_synctest_mismatch(test) == NULL ? run_tape(test, NULL) : NULL;
+    if (bad != NULL) {
+        name_late_fields(test, bad);
+    }
+    if (pawl_synctest_mismatch(test) != NULL) {
+        return fail_with_report(&test->report, error);
+    }
+    start(test);
+    return PAWL_OK;
+}
+
+/* ---- Each tick ---- */
+
+static pawl_result step_straight(pawl_synctest *test, const pawl_record *record,
+                                 pawl_error *error) {
+    const pawl_state *state = pawl_sim_state(test->straight);
+    pawl_paint_spare_items(pawl_sim_edit_state(test->straight), STRAIGHT_PAINT);
+    pawl_paint_heap(STRAIGHT_PAINT);
     const pawl_result result = pawl_sim_step(test->straight, record, error);
     if (result != PAWL_OK) {
         return result;
     }
+    const pawl_taped_tick *taped = pawl_tape_add(&test->tape, record, pawl_state_hash(state));
+    if (taped == NULL) {
+        start(test); /* so that no repeat needs this tick */
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a record of the sync test");
+    }
+    kept_at(test, record->tick)->record = &taped->record;
+    pawl_state_copy(kept_at(test, record->tick)->state, state);
+    return PAWL_OK;
+}
+
+pawl_result pawl_synctest_step(pawl_synctest *test, const pawl_record *record, pawl_error *error) {
+    if (pawl_synctest_mismatch(test) != NULL) {
+        return fail_with_report(&test->report, error);
+    }
+    pawl_result result = test->tape.size_bytes > PAWL_SYNCTEST_MAX_TAPE_BYTES
+                             ? pawl_synctest_finish(test, error)
+                             : PAWL_OK;
+    if (result == PAWL_OK) {
+        result = step_straight(test, record, error);
+    }
+    if (result != PAWL_OK) {
+        return result;
+    }
     const uint64_t tick = record->tick;
-    keep_record(kept_at(test, tick), record);
-    pawl_state_copy(kept_at(test, tick)->state, pawl_sim_state(test->straight));
     const uint64_t oldest_tick = tick - test->start_tick > test->rollback_ticks
                                      ? tick - test->rollback_ticks
                                      : test->start_tick;

@@ -2,7 +2,11 @@
  *
  * It runs a match straight through, and beside it repeats every tick from the state before: once
  * with the scratch wiped, and then as part of a longer rollback with whatever the scratch holds.
- * A game that keeps anything outside its state gets other results, and the test names them. */
+ * The two runs have their states at other addresses, and find other bytes on the stack, on the heap
+ * and beyond each array's count. At the end all ticks run again, after a pause. A game that depends
+ * on anything outside its state gets other results, and the test names them.
+ *
+ * A game's own tests need one call: pawl_synctest_run(&my_game, NULL, &error). */
 #ifndef PAWL_SYNCTEST_H
 #define PAWL_SYNCTEST_H
 
@@ -13,9 +17,14 @@ PAWL_BEGIN_DECLARATIONS
 
 enum {
     PAWL_SYNCTEST_DEFAULT_ROLLBACK_TICKS = 8,
-    PAWL_SYNCTEST_MAX_ROLLBACK_TICKS =
-        64,                            /* each costs a state's memory, and a step in every tick */
-    PAWL_SYNCTEST_MAX_DIFFERENCES = 16 /* that a report lists; it counts the rest */
+    /* Each costs a state's memory, and a step in every tick. */
+    PAWL_SYNCTEST_MAX_ROLLBACK_TICKS = 64,
+    /* That a report lists; it counts the rest. */
+    PAWL_SYNCTEST_MAX_DIFFERENCES = 16,
+    /* So that even time(), which counts seconds and lags a little, has moved on. */
+    PAWL_SYNCTEST_DEFAULT_PAUSE_NS = 1050000000,
+    /* Of records that wait for the repeat after the pause. With more, that repeat comes early. */
+    PAWL_SYNCTEST_MAX_TAPE_BYTES = 32 << 20
 };
 
 typedef struct pawl_synctest pawl_synctest;
@@ -26,9 +35,38 @@ typedef struct pawl_synctest_report {
     uint64_t difference_count; /* in the state or, if that is equal, in the tick's "events" */
     /* `first` is from the straight run, and `second` from the repeat. */
     pawl_difference differences[PAWL_SYNCTEST_MAX_DIFFERENCES];
+    bool is_after_pause; /* only the repeat after the pause differs: look for a clock */
 } pawl_synctest_report;
 
-/* Starts at state 0. Each tick runs `rollback_ticks` + 2 times. `content` is as for
+/* ---- A whole test, played by bots ---- */
+
+typedef struct pawl_synctest_def {
+    uint32_t struct_size;
+    uint32_t player_count; /* 4, as far as there are slots. Without a bot they play at random */
+    uint64_t tick_count;   /* 600, unless the game ends the match before */
+    int64_t pause_ns;
+    uint32_t rollback_ticks;
+    const pawl_match_header *header; /* NULL for the game's defaults. Its seed seeds the bots too */
+    const pawl_bytes *content;       /* as for pawl_sim_create_with_content */
+    void (*after_tick)(void *user, const pawl_sim *sim); /* optional: for progress, or own checks */
+    void *user;
+} pawl_synctest_def;
+
+void pawl_synctest_def_init(pawl_synctest_def *def, size_t struct_size);
+
+static inline pawl_synctest_def pawl_synctest_default_def(void) {
+    pawl_synctest_def def;
+    pawl_synctest_def_init(&def, sizeof def);
+    return def;
+}
+
+/* Creates, plays and finishes a test, and fails as pawl_synctest_step does. `def` may be NULL. */
+pawl_result pawl_synctest_run(const pawl_game *game, const pawl_synctest_def *def,
+                              pawl_error *error);
+
+/* ---- A test on your own records ---- */
+
+/* Starts at state 0. Each tick runs `rollback_ticks` + 3 times. `content` is as for
  * pawl_sim_create_with_content, or NULL. It and the game must outlive the test. */
 pawl_result pawl_synctest_create(const pawl_game *game, const pawl_match_header *header,
                                  const pawl_bytes *content, uint32_t rollback_ticks,
@@ -43,6 +81,15 @@ pawl_result pawl_synctest_load(pawl_synctest *test, pawl_bytes snapshot, pawl_er
  * - PAWL_ERROR_GAME if the game's `check` refuses the new state, as it would for a late joiner;
  * - PAWL_ERROR_MALFORMED, changing nothing, if the record does not fit. */
 pawl_result pawl_synctest_step(pawl_synctest *test, const pawl_record *record, pawl_error *error);
+
+/* Has bots join a test that nobody has joined, and play it. Of `def`, it takes the counts of
+ * players and ticks, and the callback. */
+pawl_result pawl_synctest_play(pawl_synctest *test, const pawl_synctest_def *def,
+                               pawl_error *error);
+
+/* Sleeps for the pause, and then repeats all ticks since the start or the last such call. */
+pawl_result pawl_synctest_finish(pawl_synctest *test, pawl_error *error);
+void pawl_synctest_set_pause(pawl_synctest *test, int64_t pause_ns);
 
 /* The first mismatch, or NULL if there has been none. */
 const pawl_synctest_report *pawl_synctest_mismatch(const pawl_synctest *test);

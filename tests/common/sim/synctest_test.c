@@ -229,3 +229,74 @@ Test(synctest, refuses_a_depth_beyond_its_limits_and_a_wrong_header) {
     cr_assert_eq(pawl_synctest_create(&tally_game, &header, NULL, 1, &test, NULL), PAWL_ERROR_GAME);
     pawl_synctest_destroy(test);
 }
+
+static pawl_error run_with_bots(pawl_game game, int64_t pause_ns) {
+    pawl_synctest_def def = pawl_synctest_default_def();
+    def.tick_count = LAST_TICK;
+    def.pause_ns = pause_ns;
+    pawl_error error = {0};
+    cr_assert_eq(pawl_synctest_run(&game, &def, &error), PAWL_ERROR_MISMATCH);
+    return error;
+}
+
+static void step_with_unzeroed_item(pawl_state *state, const pawl_record *record,
+                                    pawl_step_context *context) {
+    tally_game.step(state, record, context);
+    state->arrays[TALLY_SLOT_ARRAY].count += record->tick == FAULT_TICK;
+}
+
+Test(synctest, catches_an_item_that_is_counted_and_not_written) {
+    const pawl_error error = run_with_bots(game_with(step_with_unzeroed_item), 0);
+    ASSERT_SAYS(error, "tick 20 differs when it runs again: slots[4].wheel");
+}
+
+/* Stands in for a clock: it moves only once the last tick has run, and on each later pass. */
+static void step_with_slow_clock(pawl_state *state, const pawl_record *record,
+                                 pawl_step_context *context) {
+    static uint32_t now;
+    static bool is_over;
+    tally_game.step(state, record, context);
+    is_over = is_over || record->tick == LAST_TICK;
+    now += is_over && record->tick == 1;
+    first_slot(state)->command_count += record->tick == FAULT_TICK ? now : 0;
+}
+
+Test(synctest, names_a_field_that_differs_only_after_the_pause) {
+    const pawl_error error = run_with_bots(game_with(step_with_slow_clock), 0);
+    cr_assert_str_eq(error.message, "tick 20 differs when it runs again after a pause: "
+                                    "slots[0].command_count: 1 against 2");
+}
+
+static pawl_result init_with_slow_clock(pawl_state *state, const pawl_setup *setup,
+                                        pawl_error *error) {
+    static uint32_t call_count;
+    const pawl_result result = tally_game.init(state, setup, error);
+    ((tally_world *)state->arrays[TALLY_WORLD_ARRAY].items)->mix = call_count++ / 2;
+    return result;
+}
+
+Test(synctest, makes_the_first_state_again_after_the_pause) {
+    pawl_game game = tally_game;
+    game.init = init_with_slow_clock;
+    const pawl_error error = run_with_bots(game, 0);
+    ASSERT_SAYS(error, "tick 0 differs when it runs again after a pause: tally.mix: 0 against 1");
+}
+
+static void count_presses(void *presses, const pawl_sim *sim) {
+    *(uint32_t *)presses = pawl_state_player(pawl_sim_state(sim), 3)->press_count;
+}
+
+Test(synctest, four_players_play_a_sound_game_with_or_without_its_bot) {
+    pawl_game game = tally_game;
+    for (uint32_t round = 0; round < 2; round++, game.bot = NULL) {
+        uint32_t presses = 0;
+        pawl_synctest_def def = pawl_synctest_default_def();
+        def.tick_count = 200;
+        def.pause_ns = 0;
+        def.after_tick = count_presses;
+        def.user = &presses;
+        pawl_error error = {0};
+        cr_assert_eq(pawl_synctest_run(&game, &def, &error), PAWL_OK, "%s", error.message);
+        cr_assert_gt(presses, 0);
+    }
+}
