@@ -228,7 +228,7 @@ void pawl_refuse_pending_joins(pawl_venue *venue, int64_t now_ns) {
         }
         pawl_connection *holder = holder_of(venue, seat);
         if (holder == NULL) {
-            pawl_room_remove_seat(&venue->room, seat);
+            pawl_room_remove_seat(&venue->room, seat, NULL);
             continue;
         }
         pawl_error error;

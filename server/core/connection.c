@@ -1,13 +1,24 @@
 /* How a connection ends: by a goodbye, a refusal or silence. */
 #include "server/core/core.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* For which the reason is repeated, in case it was lost. */
 static const int64_t closing_ns = PAWL_SECOND_NS;
 
-static void leave_venue(pawl_connection *connection, bool keeps_seat, int64_t now_ns) {
+static const char goodbye_cause[] = "the client said goodbye";
+
+static void give_up_seat(pawl_room *room, pawl_seat *seat, const pawl_error *reason) {
+    char cause[PAWL_MAX_MESSAGE_BYTES];
+    (void)snprintf(cause, sizeof cause, "removed: %.*s", (int)(sizeof cause - sizeof "removed: "),
+                   reason->message);
+    pawl_room_remove_seat(room, seat, reason->result == PAWL_OK ? goodbye_cause : cause);
+}
+
+static void leave_venue(pawl_connection *connection, const pawl_error *reason, int64_t now_ns) {
+    const bool keeps_seat = reason->result == PAWL_ERROR_UNREACHABLE;
     pawl_venue *venue = connection->venue;
     pawl_seat *seat = connection->seat;
     if (venue == NULL) {
@@ -19,7 +30,7 @@ static void leave_venue(pawl_connection *connection, bool keeps_seat, int64_t no
         connection->has_kept_seat = true;
         memcpy(connection->kept_ticket, seat->ticket, sizeof connection->kept_ticket);
     } else if (seat != NULL) {
-        pawl_room_remove_seat(&venue->room, seat);
+        give_up_seat(&venue->room, seat, reason);
     } else if (keeps_seat) {
         venue->kept_until_ns = now_ns + connection->server->def.grace_ns;
     }
@@ -32,7 +43,7 @@ void pawl_connection_close(pawl_connection *connection, const pawl_error *reason
     if (connection->phase == PAWL_CONNECTION_CLOSING) {
         return;
     }
-    leave_venue(connection, reason->result == PAWL_ERROR_UNREACHABLE, now_ns);
+    leave_venue(connection, reason, now_ns);
     pawl_reliable_sender_free(&connection->channel.sender);
     connection->phase = PAWL_CONNECTION_CLOSING;
     connection->deadline_ns = now_ns + closing_ns;
@@ -56,7 +67,7 @@ void pawl_connection_take_goodbye(pawl_connection *connection, int64_t now_ns) {
         pawl_seat *seat =
             venue == NULL ? NULL : pawl_room_find_seat(&venue->room, connection->kept_ticket);
         if (seat != NULL && seat->is_dropped) {
-            pawl_room_remove_seat(&venue->room, seat);
+            pawl_room_remove_seat(&venue->room, seat, goodbye_cause);
         }
     }
     pawl_connection_close(connection, &(pawl_error){PAWL_OK, ""}, now_ns);

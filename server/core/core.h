@@ -239,6 +239,13 @@ void pawl_match_run_due_ticks(pawl_venue *venue, int64_t now_ns);
 void pawl_match_end(pawl_venue *venue, pawl_end_reason reason, const char *text, int64_t now_ns);
 void pawl_match_tell_end(pawl_connection *member);
 
+/* ---- links.c ---- */
+
+void pawl_links_report_misses(const pawl_venue *venue, pawl_seat *seat);
+
+/* After each tick. Once in a second of the match it reports every player's link. */
+void pawl_links_sample(const pawl_venue *venue);
+
 /* ---- states.c ---- */
 
 void pawl_states_request(pawl_connection *member, uint64_t tick, int64_t now_ns);

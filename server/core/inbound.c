@@ -32,6 +32,7 @@ static void read_input(const inbound *packet, pawl_fields *fields) {
     const uint64_t expired_before = connection->seat->presses_expired;
     server->stats.inputs_dropped += !pawl_seat_read_input(connection->seat, fields, &arrival);
     server->stats.inputs_expired += connection->seat->presses_expired - expired_before;
+    pawl_links_report_misses(connection->venue, connection->seat);
 }
 
 static void read_response(const inbound *packet, pawl_fields *fields) {

@@ -76,6 +76,15 @@ void pawl_match_end(pawl_venue *venue, pawl_end_reason reason, const char *text,
     pawl_server_emit(server, &event);
 }
 
+static const char *cause_of(const pawl_room *room, const pawl_roster_change *change) {
+    if (change->kind == PAWL_ROSTER_DROP) {
+        const pawl_seat *seat = room->slots[change->slot]->seat;
+        return seat->is_dropped && !seat->is_unclaimed ? "the client fell silent"
+                                                       : "the match went on from a save";
+    }
+    return change->kind == PAWL_ROSTER_LEAVE ? room->leave_causes[change->slot] : NULL;
+}
+
 /* Before the step, while the state still has the name of a player who leaves. */
 static void report_roster(const pawl_venue *venue, const pawl_record *record) {
     static const pawl_address nowhere = {0};
@@ -86,6 +95,7 @@ static void report_roster(const pawl_venue *venue, const pawl_record *record) {
         event.tick = record->tick;
         event.change = change;
         event.slot = change->slot;
+        event.cause = cause_of(&venue->room, change);
         event.address = change->kind == PAWL_ROSTER_LEAVE ? &nowhere : &player->seat->address;
         event.text = change->kind == PAWL_ROSTER_JOIN
                          ? change->name
@@ -129,6 +139,7 @@ static void run_tick(pawl_venue *venue, int64_t now_ns) {
     event.encoded_record = pawl_record_ring_get(&room->records, event.tick);
     pawl_server_emit(server, &event);
     pawl_room_retire_record(room, &server->draft.record);
+    pawl_links_sample(venue);
     schedule_next_tick(venue);
     act_on_outcome(venue, now_ns);
 }

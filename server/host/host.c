@@ -6,6 +6,7 @@
 #include "proto/loop/alarm.h"
 #include "proto/loop/socket.h"
 #include "server/host/histogram.h"
+#include "server/host/pruner.h"
 #include "server/host/recorder.h"
 
 #include <errno.h>
@@ -27,6 +28,7 @@ struct pawl_host {
 
     pawl_server *server;
     pawl_recorder *recorder;
+    pawl_pruner *pruner;
 
     uv_loop_t loop;
     uv_async_t stop_request;
@@ -211,6 +213,22 @@ static pawl_result open_socket(pawl_host *host, const char *text, pawl_error *er
     return result;
 }
 
+static pawl_result open_pruner(pawl_host *host, const pawl_host_def *def, pawl_error *error) {
+    if (def->record_max_age_ns <= 0 && def->record_max_bytes == 0) {
+        return PAWL_OK;
+    }
+    if (def->record_directory == NULL) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
+                         "a limit on replays needs a folder to record into");
+    }
+    const pawl_pruner_def pruner = {.directory = def->record_directory,
+                                    .max_age_ns = def->record_max_age_ns,
+                                    .max_bytes = def->record_max_bytes,
+                                    .user = host->user,
+                                    .on_error = host->on_error};
+    return pawl_pruner_create(&host->loop, &pruner, &host->pruner, error);
+}
+
 static pawl_result open_parts(pawl_host *host, const pawl_host_def *def, pawl_error *error) {
     pawl_server_def server = pawl_server_default_def();
     pawl_result result = pawl_def_read(&server, sizeof server, def->server, error);
@@ -234,9 +252,14 @@ static pawl_result open_parts(pawl_host *host, const pawl_host_def *def, pawl_er
         result = open_socket(host, def->address, error);
     }
     if (result == PAWL_OK && def->record_directory != NULL) {
-        pawl_recorder_def recorder = {def->record_directory, server.max_rooms, host,
-                                      on_recording_failure};
+        pawl_recorder_def recorder = {.directory = def->record_directory,
+                                      .max_rooms = server.max_rooms,
+                                      .user = host,
+                                      .on_failure = on_recording_failure};
         result = pawl_recorder_create(&host->loop, &recorder, &host->recorder, error);
+    }
+    if (result == PAWL_OK) {
+        result = open_pruner(host, def, error);
     }
     return result;
 }
@@ -292,6 +315,7 @@ void pawl_host_destroy(pawl_host *host) {
         host->socket = NULL;
     }
     pawl_alarm_destroy(host->alarm);
+    pawl_pruner_destroy(host->pruner);
     uv_close((uv_handle_t *)&host->stop_request, NULL);
     while (uv_run(&host->loop, UV_RUN_DEFAULT) != 0) {
     }
@@ -317,6 +341,16 @@ void pawl_host_request_stop(pawl_host *host) {
     int saved_errno = errno; /* a signal handler must leave it as it was */
     uv_async_send(&host->stop_request);
     errno = saved_errno;
+}
+
+void pawl_host_rescue(pawl_host *host, pawl_host_crash *crash) {
+    pawl_server_event step = {0};
+    const bool is_in_step = pawl_server_find_running_step(host->server, &step);
+    *crash = (pawl_host_crash){.room = is_in_step ? pawl_sim_header(step.sim)->room : NULL,
+                               .tick = step.tick};
+    if (host->recorder != NULL) {
+        crash->replay = pawl_recorder_rescue(host->recorder, is_in_step ? &step : NULL);
+    }
 }
 
 pawl_result pawl_host_open_room(pawl_host *host, const char *name, const pawl_setting *settings,

@@ -1,13 +1,14 @@
 /* Turns a server's events into replay blocks, and hands those to libuv's pool in batches. */
 #include "server/host/recorder.h"
 
+#include "server/host/notes.h"
 #include "server/host/replay_file.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* The writer closes a block after each second of match time. This is for a match that runs slow. */
-#define MAX_BLOCK_AGE_NS (1100 * PAWL_MILLISECOND_NS)
+#define MAX_BLOCK_AGE_NS PAWL_SECOND_NS
 
 typedef struct block_list {
     pawl_replay_block *blocks[PAWL_RECORDER_MAX_BLOCKS];
@@ -23,10 +24,17 @@ struct recording {
     int64_t last_block_ns;
     block_list waiting;
     bool has_failed;
+    bool is_written; /* to its end */
+    bool needs_sync;
+
+    /* While a sync runs, these belong to its job. */
+    recording *next_in_sync;
+    bool is_last_sync;
 
     /* While a batch runs, these belong to its job. */
     recording *next_in_batch;
     block_list writing;
+    uint64_t blocks_before_writing;
     bool is_last_batch;
     pawl_replay_file file;
 };
@@ -40,6 +48,9 @@ struct pawl_recorder {
     recording *recordings;
     uint32_t recording_count;
     recording *batch; /* NULL unless the job runs */
+    uv_work_t sync_work;
+    recording *syncing;      /* likewise */
+    atomic_bool is_changing; /* the loop is in here, so a rescue cannot trust what it reads */
 };
 
 /* ---- Failure ---- */
@@ -63,23 +74,7 @@ static void give_up(const pawl_recorder *recorder, recording *match, const char 
     }
 }
 
-/* ---- Batches ---- */
-
-static void run_batch(uv_work_t *work) {
-    const pawl_recorder *recorder = work->data;
-    for (recording *match = recorder->batch; match != NULL; match = match->next_in_batch) {
-        for (uint32_t i = 0; i < match->writing.count; i++) {
-            pawl_replay_file_write(&match->file, match->writing.blocks[i]);
-            pawl_replay_block_destroy(match->writing.blocks[i]);
-        }
-    }
-    /* Closing is slow, and must not keep the other matches' bytes from the system. */
-    for (recording *match = recorder->batch; match != NULL; match = match->next_in_batch) {
-        if (match->is_last_batch) {
-            pawl_replay_file_close(&match->file);
-        }
-    }
-}
+/* ---- Syncing ---- */
 
 static void forget(pawl_recorder *recorder, recording *match) {
     recording **link = &recorder->recordings;
@@ -95,15 +90,98 @@ static void forget(pawl_recorder *recorder, recording *match) {
     free(match);
 }
 
-static void on_batch_done(uv_work_t *work, int status);
+static void run_sync(uv_work_t *work) {
+    const pawl_recorder *recorder = work->data;
+    for (recording *match = recorder->syncing; match != NULL; match = match->next_in_sync) {
+        pawl_replay_file_sync(&match->file);
+        if (match->is_last_sync) {
+            pawl_replay_file_close(&match->file);
+        }
+    }
+}
+
+static void on_sync_done(uv_work_t *work, int status);
+
+static void start_sync(pawl_recorder *recorder) {
+    if (recorder->syncing != NULL) {
+        return;
+    }
+    for (recording *match = recorder->recordings; match != NULL; match = match->next) {
+        if (match->needs_sync) {
+            match->needs_sync = false;
+            match->is_last_sync = match->is_written;
+            match->next_in_sync = recorder->syncing;
+            recorder->syncing = match;
+        }
+    }
+    if (recorder->syncing != NULL) {
+        uv_queue_work(recorder->loop, &recorder->sync_work, run_sync, on_sync_done);
+    }
+}
+
+static void start_batch(pawl_recorder *recorder);
+
+static void on_sync_done(uv_work_t *work, int status) {
+    (void)status;
+    pawl_recorder *recorder = work->data;
+    recorder->is_changing = true;
+    while (recorder->syncing != NULL) {
+        recording *match = recorder->syncing;
+        recorder->syncing = match->next_in_sync;
+        if (match->file.sync_status != 0) {
+            give_up(recorder, match, uv_strerror(match->file.sync_status));
+        }
+        if (match->is_last_sync) {
+            forget(recorder, match);
+        }
+    }
+    start_sync(recorder);
+    start_batch(recorder);
+    recorder->is_changing = false;
+}
+
+/* ---- Writing ---- */
+
+static void run_batch(uv_work_t *work) {
+    const pawl_recorder *recorder = work->data;
+    for (recording *match = recorder->batch; match != NULL; match = match->next_in_batch) {
+        const block_list *list = &match->writing;
+        for (uint32_t i = 0;
+             i < list->count && pawl_replay_file_write(&match->file, list->blocks[i]); i++) {
+            pawl_replay_block_destroy(list->blocks[i]);
+        }
+    }
+}
+
+static void on_batch_done(uv_work_t *work, int status) {
+    (void)status;
+    pawl_recorder *recorder = work->data;
+    recorder->is_changing = true;
+    while (recorder->batch != NULL) {
+        recording *match = recorder->batch;
+        recorder->batch = match->next_in_batch;
+        if (match->file.error.result != PAWL_OK) {
+            give_up(recorder, match, match->file.error.message);
+        }
+        match->is_written = match->is_last_batch;
+        match->needs_sync = match->file.is_open;
+        if (match->is_written && !match->file.is_open) {
+            forget(recorder, match);
+        }
+    }
+    start_batch(recorder);
+    start_sync(recorder);
+    recorder->is_changing = false;
+}
 
 static void start_batch(pawl_recorder *recorder) {
     if (recorder->batch != NULL) {
         return;
     }
     for (recording *match = recorder->recordings; match != NULL; match = match->next) {
-        if (match->waiting.count > 0 || match->writer == NULL) {
+        if (match->waiting.count > 0 || (match->writer == NULL && !match->is_written)) {
             match->writing = match->waiting;
+            match->blocks_before_writing = match->file.block_count;
             match->waiting.count = 0;
             match->is_last_batch = match->writer == NULL;
             match->next_in_batch = recorder->batch;
@@ -115,20 +193,38 @@ static void start_batch(pawl_recorder *recorder) {
     }
 }
 
-static void on_batch_done(uv_work_t *work, int status) {
-    (void)status;
-    pawl_recorder *recorder = work->data;
-    while (recorder->batch != NULL) {
-        recording *match = recorder->batch;
-        recorder->batch = match->next_in_batch;
-        if (match->file.error.result != PAWL_OK) {
-            give_up(recorder, match, match->file.error.message);
-        }
-        if (match->is_last_batch) {
-            forget(recorder, match);
+/* ---- Rescue ---- */
+
+static bool rescue_blocks(recording *match, const block_list *list, uint64_t first) {
+    bool is_whole = true;
+    for (uint64_t i = first; is_whole && i < list->count; i++) {
+        is_whole = pawl_replay_block_rescue(list->blocks[i], pawl_replay_file_rescue, &match->file);
+    }
+    return is_whole;
+}
+
+static bool rescue_match(recording *match, pawl_bytes unfinished_record) {
+    pawl_replay_file *file = &match->file;
+    return !match->is_written && pawl_replay_file_seize(file) &&
+           rescue_blocks(match, &match->writing,
+                         file->block_count - match->blocks_before_writing) &&
+           rescue_blocks(match, &match->waiting, 0) && match->writer != NULL &&
+           pawl_replay_writer_rescue(match->writer, unfinished_record, pawl_replay_file_rescue,
+                                     file);
+}
+
+/* The crashed match goes last: its memory is the likeliest to be damaged, and to fault again. */
+const char *pawl_recorder_rescue(pawl_recorder *recorder, const pawl_server_event *step) {
+    if (recorder->is_changing) {
+        return NULL;
+    }
+    recording *crashed = step != NULL ? recorder->by_room[step->room_index] : NULL;
+    for (recording *match = recorder->recordings; match != NULL; match = match->next) {
+        if (match != crashed) {
+            rescue_match(match, (pawl_bytes){0});
         }
     }
-    start_batch(recorder);
+    return crashed != NULL && rescue_match(crashed, step->encoded_record) ? crashed->path : NULL;
 }
 
 /* ---- A match ---- */
@@ -175,6 +271,10 @@ static pawl_result write_event(recording *match, const pawl_server_event *event,
     if (event->kind == PAWL_SERVER_MATCH_END) {
         return pawl_replay_writer_end(match->writer, event->reason, event->text, error);
     }
+    if (event->kind != PAWL_SERVER_TICK) {
+        pawl_notes_add(match->writer, event);
+        return PAWL_OK;
+    }
     pawl_result result =
         pawl_replay_writer_add(match->writer, event->encoded_record, event->sim, error);
     if (result == PAWL_OK && now_ns - match->last_block_ns > MAX_BLOCK_AGE_NS) {
@@ -189,15 +289,14 @@ static recording *find_recording(pawl_recorder *recorder, const pawl_server_even
         recorder->by_room[event->room_index] = add_recording(recorder, event);
         return recorder->by_room[event->room_index];
     }
-    if (event->kind != PAWL_SERVER_TICK && event->kind != PAWL_SERVER_MATCH_END) {
+    if (event->sim == NULL) {
         return NULL;
     }
     recording *match = recorder->by_room[event->room_index];
     return match != NULL && match->writer != NULL ? match : NULL;
 }
 
-void pawl_recorder_observe(pawl_recorder *recorder, const pawl_server_event *event,
-                           int64_t now_ns) {
+static void observe(pawl_recorder *recorder, const pawl_server_event *event, int64_t now_ns) {
     recording *match = find_recording(recorder, event);
     if (match == NULL) {
         return;
@@ -214,6 +313,13 @@ void pawl_recorder_observe(pawl_recorder *recorder, const pawl_server_event *eve
     if (match->waiting.count > 0 || match->writer == NULL) {
         start_batch(recorder);
     }
+}
+
+void pawl_recorder_observe(pawl_recorder *recorder, const pawl_server_event *event,
+                           int64_t now_ns) {
+    recorder->is_changing = true;
+    observe(recorder, event, now_ns);
+    recorder->is_changing = false;
 }
 
 const char *pawl_recorder_path(const pawl_recorder *recorder, uint32_t room_index) {
@@ -241,6 +347,7 @@ pawl_result pawl_recorder_create(uv_loop_t *loop, const pawl_recorder_def *def,
                                 .directory = strdup(def->directory),
                                 .loop = loop,
                                 .work = {.data = made},
+                                .sync_work = {.data = made},
                                 .by_room = calloc(def->max_rooms, sizeof(recording *))};
     }
     if (made == NULL || made->directory == NULL || made->by_room == NULL) {

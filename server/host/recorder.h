@@ -1,6 +1,7 @@
 /* Records a server's matches into a folder, without ever making the loop wait for the disk.
  *
- * One job at a time writes for all matches, so a slow disk leaves the rest of libuv's pool free. */
+ * One job at a time writes for all matches, and another syncs what was written. So a slow sync
+ * keeps no bytes from the system, and a slow disk leaves the rest of libuv's pool free. */
 #ifndef PAWL_SERVER_RECORDER_H
 #define PAWL_SERVER_RECORDER_H
 
@@ -9,8 +10,8 @@
 #include <uv.h>
 
 enum {
-    PAWL_RECORDER_MAX_BLOCKS = 64, /* waiting, of one match: nearly a minute of a disk that hangs */
-    PAWL_RECORDER_MAX_ENDED = 64   /* matches, beyond one for each room, that wait for the disk */
+    PAWL_RECORDER_MAX_BLOCKS = 128, /* waiting, of one match: about a minute of a disk that hangs */
+    PAWL_RECORDER_MAX_ENDED = 64    /* matches, beyond one for each room, that wait for the disk */
 };
 
 typedef struct pawl_recorder pawl_recorder;
@@ -31,6 +32,10 @@ void pawl_recorder_destroy(pawl_recorder *recorder);
 
 /* Takes every event of the server. */
 void pawl_recorder_observe(pawl_recorder *recorder, const pawl_server_event *event, int64_t now_ns);
+
+/* As pawl_host_rescue. `step` is the one that runs, or NULL. Returns the path of the file that got
+ * its record, or NULL. */
+const char *pawl_recorder_rescue(pawl_recorder *recorder, const pawl_server_event *step);
 
 /* The file of the room's match, or NULL if there is none or it has failed. After the match's end it
  * is good until the loop next runs. */

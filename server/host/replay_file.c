@@ -1,15 +1,28 @@
 /* File calls for the recorder. Without a callback libuv runs them at once, and needs no loop. */
 #include "server/host/replay_file.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <time.h>
+#include <unistd.h>
+#include <uv.h>
 
 enum {
     FILE_MODE = 0666, /* less the umask, like the next */
     DIRECTORY_MODE = 0777,
     NAME_BYTES = 64,
-    NAMED_ID_BYTES = 8 /* enough to tell apart the matches that start in one second */
+    MAX_SEIZE_WAIT_MS = 5000, /* for a write to end: its thread may be the one that crashed */
+    NAMED_ID_BYTES = 8        /* enough to tell apart the matches that start in one second */
+};
+
+enum {
+    USED_BY_NOBODY,
+    USED_BY_WRITER,
+    USED_BY_RESCUE
 };
 
 static int finish(uv_fs_t *request, int result) {
@@ -81,53 +94,104 @@ char *pawl_replay_path_create(const char *directory, const pawl_match_header *he
     return join(directory, name);
 }
 
-static void note(pawl_replay_file *file, int status) {
-    if (status < 0 && file->error.result == PAWL_OK) {
-        pawl_fail(&file->error, PAWL_ERROR_SYSTEM, "%s", uv_strerror(status));
+bool pawl_replay_name_is_ours(const char *name) {
+    static const char pattern[PAWL_REPLAY_NAME_BYTES] = "########T######Z-xxxxxxxxxxxxxxxx.pawl";
+    for (size_t i = 0; i < sizeof pattern; i++) {
+        const bool is_digit = name[i] >= '0' && name[i] <= '9';
+        const bool is_hex = is_digit || (name[i] >= 'a' && name[i] <= 'f');
+        if (pattern[i] == '#' ? !is_digit : pattern[i] == 'x' ? !is_hex : name[i] != pattern[i]) {
+            return false;
+        }
     }
+    return true;
 }
 
+/* Async-signal-safe. Returns 0 or an errno. */
 static int append(pawl_replay_file *file, pawl_bytes bytes) {
-    uv_fs_t request;
     if (!file->is_open) {
-        int flags = UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL;
-        file->descriptor =
-            finish(&request, uv_fs_open(NULL, &request, file->path, flags, FILE_MODE, NULL));
+        file->descriptor = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
         if (file->descriptor < 0) {
-            return file->descriptor;
+            return errno;
         }
+        /* Where there are no locks, a pruner gets none either, and deletes nothing. */
+        (void)flock(file->descriptor, LOCK_EX | LOCK_NB);
         file->is_open = true;
     }
-    union {
-        const uint8_t *bytes;
-        char *text; /* libuv's buffers are not const, even to be written */
-    } start = {bytes.data};
     for (size_t done = 0; done < bytes.size;) {
-        uv_buf_t rest = uv_buf_init(start.text + done, (unsigned)(bytes.size - done));
-        int written =
-            finish(&request, uv_fs_write(NULL, &request, file->descriptor, &rest, 1, -1, NULL));
-        if (written <= 0) {
-            return written < 0 ? written : UV_EIO;
+        const ssize_t written = write(file->descriptor, bytes.data + done, bytes.size - done);
+        if (written > 0) {
+            done += (size_t)written;
+        } else if (written == 0 || errno != EINTR) {
+            return written == 0 ? EIO : errno;
         }
-        done += (size_t)written;
     }
     return 0;
 }
 
-void pawl_replay_file_write(pawl_replay_file *file, pawl_replay_block *block) {
-    pawl_bytes bytes;
-    if (file->error.result == PAWL_OK &&
-        pawl_replay_block_seal(block, &bytes, &file->error) == PAWL_OK) {
-        note(file, append(file, bytes));
+static bool take_turn(pawl_replay_file *file, unsigned user) {
+    unsigned nobody = USED_BY_NOBODY;
+    return atomic_compare_exchange_strong(&file->user, &nobody, user);
+}
+
+bool pawl_replay_file_write(pawl_replay_file *file, pawl_replay_block *block) {
+    pawl_bytes bytes = {0};
+    pawl_error error = file->error;
+    const bool is_sealed =
+        error.result == PAWL_OK && pawl_replay_block_seal(block, &bytes, &error) == PAWL_OK;
+    if (!take_turn(file, USED_BY_WRITER)) {
+        return false;
+    }
+    const int failure = is_sealed ? append(file, bytes) : 0;
+    if (failure != 0) {
+        pawl_fail(&error, PAWL_ERROR_SYSTEM, "%s", uv_strerror(uv_translate_sys_error(failure)));
+    }
+    file->error = error;
+    file->block_count++;
+    atomic_store(&file->user, USED_BY_NOBODY);
+    return true;
+}
+
+static void note_status(pawl_replay_file *file, int status) {
+    file->sync_status = file->sync_status == 0 ? status : file->sync_status;
+}
+
+/* Without it a new file may have no name after a power cut. Not every file system can do it. */
+static void sync_folder(const char *path) {
+    const char *slash = strrchr(path, '/');
+    char *folder = slash != NULL ? strndup(path, (size_t)(slash - path) + 1) : strdup(".");
+    const int descriptor = folder != NULL ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor >= 0) {
+        (void)fsync(descriptor);
+        close(descriptor);
+    }
+    free(folder);
+}
+
+void pawl_replay_file_sync(pawl_replay_file *file) {
+    uv_fs_t request;
+    /* Some file systems report a full disk only now. */
+    note_status(file, finish(&request, uv_fs_fdatasync(NULL, &request, file->descriptor, NULL)));
+    if (!file->is_name_synced) {
+        file->is_name_synced = true;
+        sync_folder(file->path);
     }
 }
 
 void pawl_replay_file_close(pawl_replay_file *file) {
-    if (file->is_open) {
-        uv_fs_t request;
-        /* Some file systems report a full disk only now. */
-        note(file, finish(&request, uv_fs_fdatasync(NULL, &request, file->descriptor, NULL)));
-        note(file, finish(&request, uv_fs_close(NULL, &request, file->descriptor, NULL)));
-        file->is_open = false;
+    uv_fs_t request;
+    note_status(file, finish(&request, uv_fs_close(NULL, &request, file->descriptor, NULL)));
+}
+
+bool pawl_replay_file_seize(pawl_replay_file *file) {
+    for (int waited_ms = 0; waited_ms < MAX_SEIZE_WAIT_MS; waited_ms++) {
+        if (take_turn(file, USED_BY_RESCUE)) {
+            return file->error.result == PAWL_OK;
+        }
+        poll(NULL, 0, 1);
     }
+    return false;
+}
+
+bool pawl_replay_file_rescue(void *file, const uint8_t *bytes, size_t size) {
+    return append(file, (pawl_bytes){bytes, size}) == 0;
 }

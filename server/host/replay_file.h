@@ -4,14 +4,23 @@
 
 #include <pawl/replay.h>
 
-#include <uv.h>
+#include <stdatomic.h>
 
-/* Starts as zeros, but for the path. Use it from one thread at a time. */
+enum {
+    PAWL_REPLAY_NAME_BYTES = sizeof "20010909T014640Z-0123456789abcdef.pawl"
+};
+
+/* Starts as zeros, but for the path. It is locked while open, which keeps pruners away. */
 typedef struct pawl_replay_file {
     const char *path;
-    uv_file descriptor;
+    int descriptor;
     bool is_open;
-    pawl_error error; /* the first; from then on nothing is written */
+    pawl_error error;     /* the first of writing; from then on nothing is written */
+    atomic_uint user;     /* who may append: nobody, the writing thread, or a rescue for good */
+    uint64_t block_count; /* that were dealt with */
+
+    bool is_name_synced;
+    int sync_status; /* the first error of syncing or closing, as libuv numbers them */
 } pawl_replay_file;
 
 /* Makes the folder and its parents if need be, and proves that a file can be made in it. */
@@ -21,10 +30,20 @@ pawl_result pawl_replay_directory_prepare(const char *directory, pawl_error *err
  * players choose neither. The caller frees it. NULL if memory is short. */
 char *pawl_replay_path_create(const char *directory, const pawl_match_header *header);
 
-/* Seals and appends. The first call creates the file, and fails if it exists. */
-void pawl_replay_file_write(pawl_replay_file *file, pawl_replay_block *block);
+/* Whether pawl_replay_path_create could have made this last part of a path. */
+bool pawl_replay_name_is_ours(const char *name);
 
-/* Waits until the disk has it all. */
+/* Seals and appends. The first call creates the file, and fails if it exists. Returns false if a
+ * rescue has the file, and with it the block. */
+bool pawl_replay_file_write(pawl_replay_file *file, pawl_replay_block *block);
+
+/* Waits until the disk has what was written. The file must be open. May run beside a write. */
+void pawl_replay_file_sync(pawl_replay_file *file);
 void pawl_replay_file_close(pawl_replay_file *file);
+
+/* These two are async-signal-safe. The first takes the file from the writing thread, and fails
+ * unless it ends at a whole block. The second is a pawl_replay_write_function. */
+bool pawl_replay_file_seize(pawl_replay_file *file);
+bool pawl_replay_file_rescue(void *file, const uint8_t *bytes, size_t size);
 
 #endif

@@ -1,5 +1,6 @@
 /* pawl-server: the dedicated server. */
 #include "proto/cli/resume.h"
+#include "server/program/crash.h"
 #include "server/program/report.h"
 #include "server/program/settings.h"
 #include "server/program/signals.h"
@@ -39,7 +40,9 @@ static pawl_result host_matches(const pawl_server_settings *settings, const asse
         if (loaded->save != NULL) {
             pawl_server_report_resumed(&report, loaded->save, settings->content.resume_path);
         }
+        pawl_crash_watch(report.host);
         pawl_host_run(report.host);
+        pawl_crash_unwatch();
         pawl_signals_unwatch(watcher);
         pawl_server_report_summary(&report);
     }

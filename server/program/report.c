@@ -128,12 +128,14 @@ static void report_roster(const pawl_server_report *report, const pawl_server_ev
     const pawl_roster_change *change = event->change;
     char text[PAWL_ADDRESS_TEXT_BYTES];
     const char *address = address_of(event, text);
-    pawl_log_info(&report->log, "room %s: \"%s\" (slot %" PRIu32 "%s%s) %s at tick %" PRIu64,
+    pawl_log_info(&report->log, "room %s: \"%s\" (slot %" PRIu32 "%s%s) %s at tick %" PRIu64 "%s%s",
                   room_of(event), or_empty(event->text), change->slot, lead_in(address, ", "),
-                  or_empty(address), kinds[change->kind].words, event->tick);
+                  or_empty(address), kinds[change->kind].words, event->tick,
+                  lead_in(event->cause, ": "), or_empty(event->cause));
     cJSON *line = room_event(kinds[change->kind].name, event);
     pawl_json_add_u64(line, "slot", change->slot);
     pawl_json_add_string(line, "name", event->text);
+    pawl_json_add_string(line, "reason", event->cause);
     pawl_json_add_string(line, "address", address);
     emit(report, line);
 }

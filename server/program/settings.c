@@ -3,6 +3,7 @@
 
 #include "common/cli/numbers.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum {
@@ -43,6 +44,49 @@ static pawl_result parse_allowed_setting(const char *text, void *target, pawl_er
     return text[name_size] == '=' ? parse_limits(text + name_size + 1, range, error) : PAWL_OK;
 }
 
+/* A whole number above 0 and one of `letters`, each of which stands for its `units`. */
+static bool read_amount(const char *text, const char *letters, const int64_t *units,
+                        int64_t *amount) {
+    const size_t digits = strspn(text, "0123456789");
+    const char *letter = strchr(letters, tolower((unsigned char)text[digits]));
+    if (digits >= RANGE_TEXT_BYTES || text[digits] == '\0' || letter == NULL ||
+        text[digits + 1] != '\0') {
+        return false;
+    }
+    char number[RANGE_TEXT_BYTES] = "";
+    memcpy(number, text, digits);
+    const int64_t unit = units[letter - letters];
+    if (pawl_parse_i64(number, 1, INT64_MAX / unit, amount, NULL) != PAWL_OK) {
+        return false;
+    }
+    *amount *= unit;
+    return true;
+}
+
+static pawl_result parse_age(const char *text, void *target, pawl_error *error) {
+    static const int64_t units_ns[] = {PAWL_SECOND_NS, 60 * PAWL_SECOND_NS, 3600 * PAWL_SECOND_NS,
+                                       86400 * PAWL_SECOND_NS};
+    return read_amount(text, "smhd", units_ns, target)
+               ? PAWL_OK
+               : pawl_fail(
+                     error, PAWL_ERROR_ARGUMENT,
+                     "expected a whole number above 0 and s, m, h or d, as in 30d, not \"%.60s\"",
+                     text);
+}
+
+static pawl_result parse_size(const char *text, void *target, pawl_error *error) {
+    static const int64_t units_bytes[] = {INT64_C(1) << 10, INT64_C(1) << 20, INT64_C(1) << 30,
+                                          INT64_C(1) << 40};
+    int64_t size_bytes = 0;
+    if (!read_amount(text, "kmgt", units_bytes, &size_bytes)) {
+        return pawl_fail(
+            error, PAWL_ERROR_ARGUMENT,
+            "expected a whole number above 0 and K, M, G or T, as in 20G, not \"%.60s\"", text);
+    }
+    *(uint64_t *)target = (uint64_t)size_bytes;
+    return PAWL_OK;
+}
+
 static void add_server_rows(pawl_options *options, pawl_server_settings *settings) {
     pawl_server_def *server = &settings->server;
     const pawl_option rows[] = {
@@ -50,6 +94,10 @@ static void add_server_rows(pawl_options *options, pawl_server_settings *setting
                            "The UDP address; port 0 picks a free one (default: 127.0.0.1:7777)"),
         pawl_option_string("record", "DIR", &settings->host.record_directory,
                            "Write a replay of each match into this folder"),
+        pawl_option_custom("record-max-age", "AGE", parse_age, &settings->host.record_max_age_ns,
+                           "Delete replays older than this, such as 90m, 12h or 30d"),
+        pawl_option_custom("record-max-size", "SIZE", parse_size, &settings->host.record_max_bytes,
+                           "Delete the oldest replays beyond this total, such as 500M or 20G"),
         pawl_option_u32("rooms", "N", &server->max_rooms, 1, MAX_ROOMS,
                         "The most rooms at once (default: 64)"),
         pawl_option_u32("max-per-address", "N", &server->max_per_address, 1, MAX_PER_ADDRESS,

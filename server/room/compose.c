@@ -54,8 +54,10 @@ static pawl_seated_player *compose_slot(pawl_room *room, pawl_draft *draft, uint
     pawl_seat *seat = player->seat;
     pawl_seat_latch_through(seat, draft->record.tick);
     draft->inputs[slot] = pawl_latch_take(&player->latch, draft->record.tick);
-    draft->late_count +=
+    const bool is_late =
         !seat->is_dropped && seat->has_sent_input && seat->ack.through < draft->record.tick;
+    draft->late_count += is_late;
+    seat->late_ticks += is_late && player == seat->players;
     return player;
 }
 

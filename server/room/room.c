@@ -3,6 +3,7 @@
 
 #include "proto/timeline/record_codec.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 bool pawl_snapshot_into(pawl_buffer *buffer, const pawl_sim *sim) {
@@ -46,7 +47,9 @@ pawl_result pawl_room_init(pawl_room *room, const pawl_game *game, const pawl_ma
     if (result != PAWL_OK) {
         return result;
     }
-    if (!pawl_record_ring_init(&room->records, room->rate, pawl_sim_tick(room->sim) + 1) ||
+    room->leave_causes = calloc(header->slot_count, sizeof *room->leave_causes);
+    if (room->leave_causes == NULL ||
+        !pawl_record_ring_init(&room->records, room->rate, pawl_sim_tick(room->sim) + 1) ||
         !pawl_room_keep_saved_slots(room)) {
         return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for another room");
     }
@@ -57,8 +60,9 @@ pawl_result pawl_room_init(pawl_room *room, const pawl_game *game, const pawl_ma
 
 void pawl_room_free(pawl_room *room) {
     while (room->seats != NULL) {
-        pawl_room_remove_seat(room, room->seats);
+        pawl_room_remove_seat(room, room->seats, NULL);
     }
+    free(room->leave_causes);
     for (uint32_t i = 0; i < PAWL_KEYFRAME_COUNT; i++) {
         pawl_buffer_free(&room->keyframes[i].snapshot);
     }
@@ -96,7 +100,9 @@ pawl_result pawl_room_run(pawl_room *room, pawl_draft *draft, pawl_error *error)
     if (kept == NULL) {
         return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a record");
     }
+    room->is_stepping = true;
     const pawl_result result = pawl_sim_step(room->sim, record, error);
+    room->is_stepping = false;
     if (result != PAWL_OK) {
         return result;
     }

@@ -38,8 +38,10 @@ typedef struct pawl_room {
     pawl_seat *seats;
     uint32_t player_count; /* dropped ones too */
     pawl_command_queue server_commands;
-    uint32_t command_turn;                     /* the slot whose commands go first */
-    pawl_seated_player *slots[PAWL_MAX_SLOTS]; /* who should be there; the roster follows */
+    uint32_t command_turn;                        /* the slot whose commands go first */
+    pawl_seated_player *slots[PAWL_MAX_SLOTS];    /* who should be there; the roster follows */
+    char (*leave_causes)[PAWL_MAX_MESSAGE_BYTES]; /* by slot, of the last who gave it up */
+    volatile bool is_stepping;                    /* for a signal handler to read */
     pawl_record_ring records;
     pawl_keyframe keyframes[PAWL_KEYFRAME_COUNT];
     uint32_t newest_keyframe;
@@ -64,7 +66,9 @@ pawl_result pawl_room_add_seat(pawl_room *room, const pawl_join *join, pawl_seat
 /* Fails as pawl_room_add_seat would for want of slots, and takes none. */
 pawl_result pawl_room_check_slots(const pawl_room *room, const pawl_join *join, pawl_error *error);
 pawl_seat *pawl_room_find_seat(const pawl_room *room, const uint8_t *ticket);
-void pawl_room_remove_seat(pawl_room *room, pawl_seat *seat);
+
+/* `cause` is kept for the record with the players' leave. NULL if none will follow. */
+void pawl_room_remove_seat(pawl_room *room, pawl_seat *seat, const char *cause);
 
 /* Removes the seats that were dropped before `time_ns`, and the unclaimed ones unless told not to.
  */

@@ -37,21 +37,21 @@ void pawl_seat_destroy(pawl_seat *seat) {
 }
 
 /* A press that is dropped needs no more care: the latch ignores the release of a button that is
- * up. */
-static void latch_button(pawl_seat *seat, pawl_latch *latch, const pawl_input *input,
-                         uint32_t button, bool has_expired) {
+ * up. Returns the button's bit if it dropped a press. */
+static uint32_t latch_button(pawl_seat *seat, pawl_latch *latch, const pawl_input *input,
+                             uint32_t button, bool has_expired) {
     const uint32_t bit = 1U << button;
     const bool ends_held = (input->held & bit) != 0;
     if ((input->released & bit) != 0 && ends_held) {
         pawl_latch_set_button(latch, button, false);
     }
-    if ((input->pressed & bit) != 0 &&
-        (has_expired || !pawl_latch_set_button(latch, button, true))) {
-        seat->presses_expired++;
-    }
+    const bool is_dropped =
+        (input->pressed & bit) != 0 && (has_expired || !pawl_latch_set_button(latch, button, true));
+    seat->presses_expired += is_dropped;
     if ((input->released & bit) != 0 && !ends_held) {
         pawl_latch_set_button(latch, button, false);
     }
+    return is_dropped ? bit : 0;
 }
 
 static void latch_axes(pawl_latch *latch, const pawl_input *input, uint32_t axes) {
@@ -62,18 +62,39 @@ static void latch_axes(pawl_latch *latch, const pawl_input *input, uint32_t axes
     }
 }
 
-static void latch_change(pawl_seat *seat, const pawl_queued_change *change, bool has_expired) {
+static void add_miss(pawl_seat *seat, const pawl_queued_change *change, uint32_t buttons,
+                     int64_t late_ns, bool has_expired) {
+    if (buttons == 0) {
+        return;
+    }
+    pawl_seated_player *player = &seat->players[change->player];
+    const pawl_miss miss = {change->tick, late_ns, player->slot, buttons, has_expired};
+    if (seat->miss_count < PAWL_SEAT_MAX_MISSES) {
+        seat->misses[seat->miss_count++] = miss;
+    } else if (has_expired && player->overflow.buttons == 0) {
+        player->overflow = miss;
+    } else if (has_expired) {
+        player->overflow.buttons |= buttons;
+    }
+}
+
+/* Returns the buttons whose presses it took. */
+static uint32_t latch_change(pawl_seat *seat, const pawl_queued_change *change, int64_t late_ns,
+                             bool has_expired) {
+    uint32_t dropped = 0;
     pawl_latch *latch = &seat->players[change->player].latch;
     const uint32_t edges = (change->input.pressed | change->input.released) & seat->shape.buttons;
     for (uint32_t button = 0; button < PAWL_MAX_BUTTONS && (edges >> button) != 0; button++) {
-        latch_button(seat, latch, &change->input, button, has_expired);
+        dropped |= latch_button(seat, latch, &change->input, button, has_expired);
     }
     latch_axes(latch, &change->input, seat->shape.axes);
+    add_miss(seat, change, dropped, late_ns, true);
+    return change->input.pressed & seat->shape.buttons & ~dropped;
 }
 
 void pawl_seat_latch_through(pawl_seat *seat, uint64_t tick) {
     while (seat->queue_count > 0 && seat->queue[seat->queue_start].tick <= tick) {
-        latch_change(seat, &seat->queue[seat->queue_start], false);
+        latch_change(seat, &seat->queue[seat->queue_start], 0, false);
         seat->queue_start = (seat->queue_start + 1) % PAWL_SEAT_QUEUE_LENGTH;
         seat->queue_count--;
     }
@@ -89,8 +110,9 @@ static void accept_change(pawl_seat *seat, const pawl_queued_change *change,
     /* Time that the room itself is behind is not the player's fault. */
     const int64_t time_ns =
         pawl_min_i64(arrival->match_time_ns, pawl_tick_time_ns(arrival->rate, arrival->next_tick));
-    latch_change(seat, change,
-                 time_ns - pawl_tick_time_ns(arrival->rate, change->tick) > arrival->expiry_ns);
+    const int64_t late_ns = time_ns - pawl_tick_time_ns(arrival->rate, change->tick);
+    const uint32_t taken = latch_change(seat, change, late_ns, late_ns > arrival->expiry_ns);
+    add_miss(seat, change, taken, late_ns, false);
 }
 
 /* Returns the tick through which all changes were taken. */

@@ -10,7 +10,10 @@
 
 enum {
     /* Changes that wait for their tick. Beyond it the client is not acknowledged, and repeats. */
-    PAWL_SEAT_QUEUE_LENGTH = 128
+    PAWL_SEAT_QUEUE_LENGTH = 128,
+
+    /* In a second: more than fingers manage, so that only a flood is cut short. */
+    PAWL_SEAT_MAX_MISSES = 32
 };
 
 /* Inputs further ahead than this are not from a clock that follows ours. */
@@ -24,6 +27,15 @@ typedef struct pawl_input_shape {
     uint32_t stick_axes;
 } pawl_input_shape;
 
+/* Presses that missed their tick. */
+typedef struct pawl_miss {
+    uint64_t tick;
+    int64_t late_ns;
+    uint32_t slot;
+    uint32_t buttons;
+    bool has_expired;
+} pawl_miss;
+
 typedef struct pawl_seated_player {
     struct pawl_seat *seat;
     uint32_t slot;
@@ -34,6 +46,7 @@ typedef struct pawl_seated_player {
     pawl_input reported; /* the last change that the client sent, which is the base of its next */
     pawl_latch latch;
     pawl_command_queue commands;
+    pawl_miss overflow; /* the expired presses for which the seat's list had no space */
 } pawl_seated_player;
 
 typedef struct pawl_queued_change {
@@ -53,7 +66,11 @@ typedef struct pawl_seat {
     int64_t dropped_at_ns;
     bool has_sent_input; /* on this connection; until then nothing is late */
     uint64_t presses_expired;
-    pawl_input_ack ack; /* with the worst slack since it was last taken */
+    pawl_input_ack ack;  /* with the worst slack since it was last taken */
+    uint32_t late_ticks; /* this and the misses start anew with each sample of the link */
+    uint32_t miss_count;
+    uint32_t reported_miss_count;
+    pawl_miss misses[PAWL_SEAT_MAX_MISSES];
     uint32_t queue_start;
     uint32_t queue_count;
     pawl_queued_change queue[PAWL_SEAT_QUEUE_LENGTH];

@@ -192,7 +192,7 @@ static void take_over(pawl_room *room, pawl_seated_player *player) {
     for (uint32_t axis = 0; axis < PAWL_MAX_AXES; axis++) {
         pawl_latch_set_axis(&player->latch, axis, 0);
     }
-    pawl_room_remove_seat(room, kept->seat);
+    pawl_room_remove_seat(room, kept->seat, NULL);
 }
 
 /* A seat's slots rise, so claims by name may put its players in another order. */
@@ -240,14 +240,19 @@ pawl_seat *pawl_room_find_seat(const pawl_room *room, const uint8_t *ticket) {
     return seat;
 }
 
-void pawl_room_remove_seat(pawl_room *room, pawl_seat *seat) {
+void pawl_room_remove_seat(pawl_room *room, pawl_seat *seat, const char *cause) {
     pawl_seat **link = &room->seats;
     while (*link != seat) {
         link = &(*link)->next;
     }
     *link = seat->next;
     for (uint32_t i = 0; i < seat->player_count; i++) {
-        room->slots[seat->players[i].slot] = NULL;
+        const pawl_seated_player *player = &seat->players[i];
+        room->slots[player->slot] = NULL;
+        if (cause != NULL && player->is_in_state) {
+            (void)snprintf(room->leave_causes[player->slot], sizeof *room->leave_causes, "%s",
+                           cause);
+        }
     }
     room->player_count -= seat->player_count;
     pawl_seat_destroy(seat);
@@ -258,7 +263,9 @@ void pawl_room_expire_seats(pawl_room *room, int64_t time_ns, bool keeps_unclaim
         next = seat->next;
         if (seat->is_unclaimed ? !keeps_unclaimed
                                : seat->is_dropped && seat->dropped_at_ns <= time_ns) {
-            pawl_room_remove_seat(room, seat);
+            pawl_room_remove_seat(room, seat,
+                                  seat->is_unclaimed ? "nobody claimed the saved slot"
+                                                     : "the grace period ran out");
         }
     }
 }

@@ -21,6 +21,11 @@ typedef struct pawl_host_def {
     const char *address;          /* to listen on: "127.0.0.1:7777"; port 0 picks a free one */
     const char *record_directory; /* for one replay a match, made if missing; NULL for none */
 
+    /* Limits on the folder's replays, beyond which the oldest are deleted; 0 for none. Those that
+     * are being written count, but stay. */
+    int64_t record_max_age_ns; /* since a replay was last written to */
+    uint64_t record_max_bytes;
+
     /* Hears of trouble that stops no match, such as a full disk. Gets the server's `user`. */
     void (*on_error)(void *user, const pawl_error *error);
 } pawl_host_def;
@@ -62,6 +67,18 @@ void pawl_host_poll(pawl_host *host);
 /* Makes the host end its matches and tell their clients, for at most a second. Safe from any thread
  * and from a signal handler, until the host is destroyed. */
 void pawl_host_request_stop(pawl_host *host);
+
+/* What the host was doing when its process crashed. */
+typedef struct pawl_host_crash {
+    const char *room;   /* whose game was amid a step, or NULL */
+    uint64_t tick;      /* of that step */
+    const char *replay; /* that now ends with the step's record, or NULL */
+} pawl_host_crash;
+
+/* For a handler of a fatal signal on the host's thread, and async-signal-safe. Writes out all that
+ * the replays still lack, with the record that was running. It waits a few seconds at most for a
+ * write that is under way. The host is of no use afterwards: end the process. */
+void pawl_host_rescue(pawl_host *host, pawl_host_crash *crash);
 
 /* As pawl_server_open_room and pawl_server_send_command. The second is also safe in a callback. */
 pawl_result pawl_host_open_room(pawl_host *host, const char *name, const pawl_setting *settings,

@@ -26,12 +26,28 @@ typedef enum pawl_server_event_kind {
     PAWL_SERVER_MATCH_START, /* `sim` is at tick 0, or at the saved tick */
     PAWL_SERVER_TICK,        /* `sim` has run `record`; also `encoded_record`, `hash`, `late_ns` */
     PAWL_SERVER_MATCH_END,   /* `hash`, `reason`, `results`, and `text` if there is one */
-    PAWL_SERVER_ROSTER,      /* `change`, with the player's name in `text`, and `address` */
-    PAWL_SERVER_REFUSED,     /* `address` was turned away or removed, for the reason in `text` */
-    PAWL_SERVER_DESYNC,      /* the client with `slot`, at `address`, disagrees about `tick` */
-    PAWL_SERVER_STALL,       /* the room is `late_ns` behind, and is catching up */
-    PAWL_SERVER_ABANDONED    /* the room closes with nobody in it, and its match never started */
+    PAWL_SERVER_ROSTER,    /* `change`, with the player's name in `text`, `address`, and `cause` */
+    PAWL_SERVER_REFUSED,   /* `address` was turned away or removed, for the reason in `text` */
+    PAWL_SERVER_DESYNC,    /* the client with `slot`, at `address`, disagrees about `tick` */
+    PAWL_SERVER_STALL,     /* the room is `late_ns` behind, and is catching up */
+    PAWL_SERVER_ABANDONED, /* the room closes with nobody in it, and its match never started */
+    PAWL_SERVER_LINK,      /* `link` of the connected player in `slot`, once a second */
+
+    /* The `buttons` that `slot` pressed for `tick` came `late_ns` after it. A late press counts on
+     * the next tick, an expired one never. Beyond 32 such events a second from one client, late
+     * presses go unreported, and expired ones share an event with the tick of the first. */
+    PAWL_SERVER_LATE_PRESS,
+    PAWL_SERVER_EXPIRED_PRESS
 } pawl_server_event_kind;
+
+/* A connection, as the server sees it. */
+typedef struct pawl_server_link {
+    int64_t round_trip_ns;
+    int64_t jitter_ns;
+    uint32_t loss_in_percent; /* of the client's packets */
+    uint32_t loss_out_percent;
+    uint32_t late_ticks; /* that ran without its input, since the last event */
+} pawl_server_link;
 
 /* What its kind does not name is zero. Pointers are good during the callback. */
 typedef struct pawl_server_event {
@@ -50,6 +66,9 @@ typedef struct pawl_server_event {
     uint32_t reason; /* a pawl_end_reason */
     const pawl_player_result *results;
     uint32_t result_count;
+    uint32_t buttons;
+    const pawl_server_link *link;
+    const char *cause; /* of a drop or a leave, in words */
 } pawl_server_event;
 
 /* A setting that a client may choose for a room that it opens. The game's own limits hold too. */
@@ -159,6 +178,10 @@ pawl_result pawl_server_open_room(pawl_server *server, const char *name,
  * order. At most 256 commands and 16 KiB wait; beyond that it is PAWL_ERROR_FULL. */
 pawl_result pawl_server_send_command(pawl_server *server, const char *room, pawl_bytes command,
                                      pawl_error *error);
+
+/* For a handler of a crash, and async-signal-safe: if the game is amid a step, fills in the `sim`,
+ * `room_index`, `tick` and `encoded_record` of its record, whose hash is not set. */
+bool pawl_server_find_running_step(const pawl_server *server, pawl_server_event *step);
 
 void pawl_job_run(pawl_job *job);
 void pawl_server_finish_job(pawl_server *server, pawl_job *job, int64_t now_ns);

@@ -10,9 +10,12 @@
 #include <criterion/criterion.h>
 #include <ftw.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     PATH_BYTES = 256,
@@ -25,10 +28,22 @@ typedef struct rig {
     uv_loop_t loop;
     pawl_recorder *recorder;
     pawl_sim *sim;
+    uint32_t ticks_per_second; /* 0 for the default */
     int64_t now_ns;
     uint32_t failures;
     pawl_error failure;
 } rig;
+
+static _Atomic int64_t synced_bytes; /* the size of the file that was synced last */
+
+/* Takes the place of the system's, for libuv too. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+__attribute__((visibility("default"))) int fdatasync(int descriptor) {
+    struct stat status = {0};
+    const int result = fstat(descriptor, &status);
+    synced_bytes = status.st_size;
+    return result;
+}
 
 static void note_failure(void *user, const pawl_error *error) {
     rig *self = user;
@@ -70,6 +85,9 @@ static void start_match(rig *self, uint8_t id) {
     header.slot_count = SLOTS;
     header.start_utc_ms = INT64_C(1000000000999);
     header.id[0] = id;
+    if (self->ticks_per_second > 0) {
+        header.tick_rate = (pawl_tick_rate){self->ticks_per_second, 1};
+    }
     snprintf(header.room, sizeof header.room, "../../escape");
     pawl_sim_destroy(self->sim);
     cr_assert_eq(pawl_sim_create(&tally_game, &header, &self->sim, NULL), PAWL_OK);
@@ -204,7 +222,7 @@ Test(recorder, a_disk_that_hangs_holds_a_bounded_number_of_blocks) {
     rig self;
     open_rig(&self);
     start_match(&self, 1);
-    run_ticks(&self, 60 * 100);
+    run_ticks(&self, 60 * 2 * PAWL_RECORDER_MAX_BLOCKS);
     expect_one_failure(&self, "does not keep up");
     let_the_disk_work(&self);
     uint64_t tick = verify(self.path).tick;
@@ -221,4 +239,41 @@ Test(recorder, a_disk_that_hangs_holds_a_bounded_number_of_matches) {
     }
     expect_one_failure(&self, "does not keep up");
     close_rig(&self);
+}
+
+Test(recorder, every_second_is_synced_at_any_tick_rate) {
+    const uint32_t rates[] = {1, 60, 1000};
+    for (uint32_t i = 0; i < PAWL_COUNT(rates); i++) {
+        rig self;
+        open_rig(&self);
+        self.ticks_per_second = rates[i];
+        start_match(&self, 1);
+        for (uint64_t second = 1; second <= 3; second++) {
+            run_ticks(&self, rates[i]);
+            let_the_disk_work(&self);
+            struct stat status;
+            cr_assert_eq(stat(self.path, &status), 0);
+            cr_assert_eq(synced_bytes, status.st_size);
+            cr_assert_eq(verify(self.path).tick, second * rates[i]);
+        }
+        close_rig(&self);
+    }
+}
+
+/* The loop never runs, so the writing thread is somewhere in its first batch, and the rest waits.
+ */
+static void rescue_and_exit(rig *self) {
+    open_rig(self);
+    start_match(self, 1);
+    run_ticks(self, 700);
+    pawl_recorder_rescue(self->recorder, NULL);
+    const uint64_t tick = verify(self->path).tick;
+    nftw(self->directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    cr_assert_eq(tick, 700);
+    (void)raise(SIGKILL);
+}
+
+Test(recorder, a_rescue_writes_what_waits_for_the_disk, .signal = SIGKILL) {
+    rig self;
+    rescue_and_exit(&self);
 }

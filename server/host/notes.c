@@ -1,0 +1,63 @@
+/* Which events make a note, and what it says. */
+#include "server/host/notes.h"
+
+#include "common/base/integer.h"
+
+#include <string.h>
+#include <uv.h>
+
+static uint32_t microseconds(int64_t time_ns) {
+    return (uint32_t)pawl_min_i64(pawl_max_i64(time_ns, 0) / PAWL_MICROSECOND_NS, UINT32_MAX);
+}
+
+static void describe_link(const pawl_server_link *link, pawl_replay_note *note) {
+    note->kind = PAWL_NOTE_LINK;
+    note->round_trip_us = microseconds(link->round_trip_ns);
+    note->jitter_us = microseconds(link->jitter_ns);
+    note->loss_up_permille = 10 * link->loss_in_percent;
+    note->loss_down_permille = 10 * link->loss_out_percent;
+    note->late_inputs = link->late_ticks;
+}
+
+/* A long cause is cut between two UTF-8 characters. */
+static void describe_parting(const pawl_server_event *event, pawl_replay_note *note) {
+    size_t size = strnlen(event->cause, sizeof note->text - 1);
+    while (size > 0 && ((unsigned char)event->cause[size] & 0xC0U) == 0x80) {
+        size--;
+    }
+    memcpy(note->text, event->cause, size);
+    note->kind = event->change->kind == PAWL_ROSTER_DROP ? PAWL_NOTE_DROP : PAWL_NOTE_LEAVE;
+    note->tick = event->tick;
+}
+
+static bool describe(const pawl_server_event *event, pawl_replay_note *note) {
+    if (event->kind == PAWL_SERVER_LINK) {
+        describe_link(event->link, note);
+    } else if (event->kind == PAWL_SERVER_LATE_PRESS) {
+        note->kind = PAWL_NOTE_LATE_PRESS;
+        note->tick++;
+        note->late_ticks = note->tick - event->tick;
+    } else if (event->kind == PAWL_SERVER_EXPIRED_PRESS) {
+        note->kind = PAWL_NOTE_EXPIRED_PRESS;
+    } else if (event->kind == PAWL_SERVER_DESYNC && event->slot != PAWL_NO_SLOT) {
+        note->kind = PAWL_NOTE_DESYNC;
+    } else if (event->kind == PAWL_SERVER_ROSTER && event->cause != NULL) {
+        describe_parting(event, note);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void pawl_notes_add(pawl_replay_writer *writer, const pawl_server_event *event) {
+    pawl_replay_note note = {.slot = event->slot,
+                             .tick = pawl_sim_tick(event->sim),
+                             .buttons = event->buttons,
+                             .subject_tick = event->tick};
+    if (describe(event, &note)) {
+        uv_timeval64_t now = {0};
+        uv_gettimeofday(&now);
+        note.utc_ms = now.tv_sec * 1000 + now.tv_usec / 1000;
+        (void)pawl_replay_writer_note(writer, &note, NULL);
+    }
+}

@@ -1,0 +1,29 @@
+/* Keeps a folder of replays within an age and a size, off the loop.
+ *
+ * It deletes only regular files that have a recorder's name and a replay's signature, and on which
+ * no recorder, of any process, holds its lock. */
+#ifndef PAWL_SERVER_PRUNER_H
+#define PAWL_SERVER_PRUNER_H
+
+#include <pawl/base.h>
+
+#include <uv.h>
+
+typedef struct pawl_pruner pawl_pruner;
+
+typedef struct pawl_pruner_def {
+    const char *directory;
+    int64_t max_age_ns; /* 0 for no limit, like the next */
+    uint64_t max_bytes;
+    void *user;
+    void (*on_error)(void *user, const pawl_error *error); /* once, until a pass succeeds */
+} pawl_pruner_def;
+
+/* The first pass starts at once. */
+pawl_result pawl_pruner_create(uv_loop_t *loop, const pawl_pruner_def *def, pawl_pruner **pruner,
+                               pawl_error *error);
+
+/* The loop must run on to free it. */
+void pawl_pruner_destroy(pawl_pruner *pruner);
+
+#endif
