@@ -10,7 +10,9 @@
 #include <string.h>
 
 enum {
-    COMPRESSION_LEVEL = 3 /* zstd's default: higher ones gain little on hashes and cost much */
+    SMALL_BLOCK_LEVEL = 15, /* zstd's; gains 8% over its default */
+    LARGE_BLOCK_LEVEL = 3,  /* the default, so that a large state never holds up the file */
+    SMALL_BLOCK_BYTES = 64 * 1024
 };
 
 struct pawl_replay_ledger {
@@ -55,7 +57,8 @@ static void enter_in_ledger(const pawl_replay_block *block) {
 /* Appends the smaller of the content's two forms. */
 static pawl_block_encoding append_payload(pawl_buffer *out, pawl_bytes content) {
     const size_t start = out->size;
-    if (pawl_compress(out, content, COMPRESSION_LEVEL) && out->size - start < content.size) {
+    const int level = content.size <= SMALL_BLOCK_BYTES ? SMALL_BLOCK_LEVEL : LARGE_BLOCK_LEVEL;
+    if (pawl_compress(out, content, level) && out->size - start < content.size) {
         return PAWL_BLOCK_ZSTD;
     }
     pawl_buffer_truncate(out, start);

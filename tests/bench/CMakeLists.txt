@@ -26,3 +26,4 @@ endif()
 
 pawl_add_benchmark(physics more_peer_engines peer_engines)
 pawl_add_benchmark(net simulator)
+pawl_add_benchmark(replay Pawl::proto Pawl::games)

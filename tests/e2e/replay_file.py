@@ -9,6 +9,7 @@ import zstandard
 
 SIGNATURE = bytes.fromhex("89 50 41 57 4c 0d 0a 1a 01 00 00 00")
 HEADER, RECORDS, KEYFRAME, END, BLOB = 1, 2, 3, 4, 5
+NOTES, MARKER, INDEX, UNFINISHED = 128, 129, 130, 131
 JOIN, LEAVE = 0, 3
 RELATIVE = 1
 HEAD = struct.Struct("<BBxxIQI")

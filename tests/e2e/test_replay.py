@@ -12,7 +12,9 @@ import zstandard
 from replay_file import (
     BLOB,
     END,
+    INDEX,
     KEYFRAME,
+    MARKER,
     RECORDS,
     SIGNATURE,
     Block,
@@ -26,7 +28,7 @@ BIN_DIR = Path(os.environ.get("PAWL_BIN_DIR", Path(__file__).parents[2] / "build
 FIXTURES = BIN_DIR.parent / "tests/replay"
 TALLY = ["--game", FIXTURES / "replay_tally.so"]
 RACE = ["--game", FIXTURES / "replay_race.so"]
-TICKS = 123  # at 5 Hz: a block every 5 ticks, and keyframes at 50 and 100
+TICKS = 123  # at 5 Hz: a block every 5 ticks, and a keyframe at 75
 
 
 def record(start_tick=0, end=TICKS):
@@ -77,7 +79,12 @@ def test_dump_agrees_with_the_manual(tool, start_tick):
 
 def test_a_keyframe_is_the_snapshot_that_its_tick_hashes(blocks):
     hashes = {tick["tick"]: tick["hash"] for tick in read_ticks(blocks)}
-    assert xxhash.xxh3_64_hexdigest(find(blocks, KEYFRAME, 100).content) == hashes[100]
+    assert xxhash.xxh3_64_hexdigest(find(blocks, KEYFRAME, 75).content) == hashes[75]
+    assert f"{find(blocks, MARKER, 75).values()[0][0]:016x}" == hashes[75]
+    index = blocks[-2]
+    assert index.type == INDEX
+    assert index.content[:8] == (75).to_bytes(8, "little")
+    assert index.content[16:] == (1).to_bytes(4, "little")
 
 
 def test_dump_takes_a_range(tool, blocks):
@@ -135,11 +142,11 @@ def test_verify_names_the_tick_of_one_changed_input(tool, blocks, mask_and_value
 
 
 def test_verify_trusts_no_keyframe(tool, blocks):
-    keyframe = find(blocks, KEYFRAME, 100)
+    keyframe = find(blocks, KEYFRAME, 75)
     keyframe.content = keyframe.content[:-1] + bytes([keyframe.content[-1] ^ 1])
     result = tool("verify", blocks, *TALLY)
     assert result.returncode == 1 and "keyframe" in result.stderr
-    assert result.summary["first_bad_tick"] == 100
+    assert result.summary["first_bad_tick"] == 75
 
 
 def change_header(blocks, index, value):

@@ -12,7 +12,7 @@ PAWL_BEGIN_DECLARATIONS
 
 enum {
     PAWL_REPLAY_VERSION = 1,
-    PAWL_REPLAY_KEYFRAME_SECONDS = 10,    /* of match time: the most that a seek must simulate */
+    PAWL_REPLAY_KEYFRAME_SECONDS = 15,    /* of match time: the most that a seek must simulate */
     PAWL_REPLAY_MAX_WAITING_BLOCKS = 1024 /* in a writer that nobody takes them from */
 };
 

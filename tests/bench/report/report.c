@@ -82,12 +82,17 @@ void bench_report_row(bench_report *report, const bench_row *row) {
 }
 
 static bool is_within_limit(const bench_figure *figure) {
+    if (figure->bound == BENCH_AT_LEAST) {
+        return figure->pawl >= figure->limit;
+    }
     return (figure->bound != BENCH_EXACTLY && figure->pawl < figure->limit) ||
            (figure->bound != BENCH_UNDER && figure->pawl == figure->limit);
 }
 
-static const char *const bound_names[] = {
-    [BENCH_EXACTLY] = "exactly", [BENCH_AT_MOST] = "at most", [BENCH_UNDER] = "under"};
+static const char *const bound_names[] = {[BENCH_EXACTLY] = "exactly",
+                                          [BENCH_AT_MOST] = "at most",
+                                          [BENCH_UNDER] = "under",
+                                          [BENCH_AT_LEAST] = "at least"};
 
 static cJSON *figure_as_json(const bench_figure *figure) {
     cJSON *line =

@@ -28,7 +28,8 @@ typedef enum bench_bound {
     BENCH_UNBOUNDED,
     BENCH_EXACTLY,
     BENCH_AT_MOST,
-    BENCH_UNDER
+    BENCH_UNDER,
+    BENCH_AT_LEAST
 } bench_bound;
 
 /* A figure that is held against a fixed limit, and not against a peer. */

@@ -48,6 +48,26 @@ static const pawl_game *game_to_simulate(const pawl_match_header *header) {
     return fuzz_game(0);
 }
 
+/* `sim` may be NULL. */
+static void seek_around(pawl_replay_reader *reader, pawl_sim *sim) {
+    pawl_error error = {0};
+    pawl_replay_range range;
+    if (!fuzz_accepts(pawl_replay_get_range(reader, &range, &error), &error)) {
+        return;
+    }
+    const uint64_t ticks[] = {range.last_tick, range.last_tick - 1, range.first_tick,
+                              range.first_tick + (range.last_tick - range.first_tick) / 2};
+    for (uint32_t i = 0; i < PAWL_COUNT(ticks); i++) {
+        const pawl_replay_position *position = NULL;
+        if (fuzz_accepts(pawl_replay_seek_near(reader, ticks[i], &position, &error), &error)) {
+            FUZZ_REQUIRE(position->tick <= ticks[i] || position->tick == range.first_tick);
+        }
+        if (sim != NULL && fuzz_accepts(pawl_replay_seek(reader, sim, ticks[i], &error), &error)) {
+            FUZZ_REQUIRE(pawl_sim_tick(sim) == ticks[i]);
+        }
+    }
+}
+
 /* Unlike verifying, this goes on past a wrong hash, which nearly every mutation causes. */
 static void walk(pawl_replay_reader *reader, const pawl_game *game) {
     pawl_error error = {0};
@@ -57,6 +77,7 @@ static void walk(pawl_replay_reader *reader, const pawl_game *game) {
     }
     uint64_t tick = pawl_replay_get_info(reader)->start_tick;
     const pawl_replay_entry *entry = NULL;
+    pawl_replay_give_notes(reader, true);
     while (fuzz_accepts(pawl_replay_next(reader, &entry, &error), &error)) {
         tick += entry->kind == PAWL_REPLAY_RECORD;
         FUZZ_REQUIRE(entry->tick == tick);
@@ -64,7 +85,10 @@ static void walk(pawl_replay_reader *reader, const pawl_game *game) {
         if (entry->kind == PAWL_REPLAY_END || entry->kind == PAWL_REPLAY_CUT) {
             break;
         }
-        if (sim != NULL && entry->kind == PAWL_REPLAY_RECORD) {
+        if (entry->kind == PAWL_REPLAY_NOTE) {
+            FUZZ_REQUIRE(entry->note->kind < PAWL_NOTE_KIND_COUNT);
+            FUZZ_REQUIRE(entry->note->slot < pawl_replay_get_info(reader)->header.slot_count);
+        } else if (sim != NULL && entry->kind == PAWL_REPLAY_RECORD) {
             fuzz_accepts(pawl_sim_step(sim, entry->record, &error), &error);
         } else if (sim != NULL &&
                    fuzz_accepts(pawl_replay_read_snapshot(reader, sim, &snapshot, &error),
@@ -72,6 +96,7 @@ static void walk(pawl_replay_reader *reader, const pawl_game *game) {
             fuzz_accepts(pawl_sim_load(sim, snapshot, &error), &error);
         }
     }
+    seek_around(reader, sim);
     pawl_sim_destroy(sim);
 }
 
@@ -80,7 +105,9 @@ static bool verifies(pawl_bytes file, const pawl_game *game) {
     pawl_error error = {0};
     pawl_replay_verdict verdict;
     FUZZ_REQUIRE(pawl_replay_open_bytes(file, &reader, NULL) == PAWL_OK);
-    const bool agrees = fuzz_accepts(pawl_replay_verify(reader, game, &verdict, &error), &error);
+    const pawl_replay_verify_options options = {.runs_unfinished = true};
+    const bool agrees =
+        fuzz_accepts(pawl_replay_verify_with(reader, game, &options, &verdict, &error), &error);
     pawl_replay_close(reader);
     return agrees;
 }
@@ -202,6 +229,8 @@ static void add_file(fuzz_seeds *seeds, pawl_sim *sim, uint32_t tick_count, bool
         pawl_buffer record = {0};
         FUZZ_REQUIRE(fuzz_play_tick(sim, &record));
         pawl_replay_writer_add(writer, pawl_buffer_bytes(&record), sim, NULL);
+        const pawl_replay_note note = {.kind = i % PAWL_NOTE_KIND_COUNT, .tick = i, .text = "why"};
+        pawl_replay_writer_note(writer, &note, NULL);
         pawl_buffer_free(&record);
     }
     FUZZ_REQUIRE(pawl_replay_writer_end(writer, PAWL_END_FAILED, "a cause", NULL) == PAWL_OK);
@@ -226,6 +255,23 @@ static void add_file(fuzz_seeds *seeds, pawl_sim *sim, uint32_t tick_count, bool
     fuzz_add_seed(seeds, &input);
 }
 
+static bool append_rescued(void *input, const uint8_t *bytes, size_t size) {
+    return pawl_buffer_append(input, bytes, size);
+}
+
+static void add_rescued_file(fuzz_seeds *seeds, pawl_sim *sim) {
+    pawl_replay_writer *writer = NULL;
+    pawl_buffer record = {0};
+    pawl_buffer input = {0};
+    FUZZ_REQUIRE(pawl_replay_writer_create(sim, &writer, NULL) == PAWL_OK);
+    FUZZ_REQUIRE(fuzz_play_tick(sim, &record));
+    fuzz_put_byte(&input, FILE_WITH_REPAIRED_CHECKSUMS);
+    pawl_replay_writer_rescue(writer, pawl_buffer_bytes(&record), append_rescued, &input);
+    fuzz_add_seed(seeds, &input);
+    pawl_buffer_free(&record);
+    pawl_replay_writer_destroy(writer);
+}
+
 /* At one tick a second, a few ticks make several blocks and a keyframe. */
 static void add_slow_file(fuzz_seeds *seeds) {
     pawl_match_header header = fuzz_header(fuzz_game(0));
@@ -233,6 +279,8 @@ static void add_slow_file(fuzz_seeds *seeds) {
     pawl_sim *sim = NULL;
     FUZZ_REQUIRE(pawl_sim_create(fuzz_game(0), &header, &sim, NULL) == PAWL_OK);
     add_file(seeds, sim, PAWL_REPLAY_KEYFRAME_SECONDS + 2, false);
+    add_file(seeds, sim, PAWL_REPLAY_KEYFRAME_SECONDS + 2, true); /* its index is right */
+    add_rescued_file(seeds, sim);
     pawl_sim_destroy(sim);
 }
 

@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    END_TICK = 10 * RECORDING_RATE + 7 /* past one keyframe, and within a block */
+    END_TICK = PAWL_REPLAY_KEYFRAME_SECONDS * RECORDING_RATE +
+               7 /* past one keyframe, and within a block */
 };
 
 static pawl_buffer file;

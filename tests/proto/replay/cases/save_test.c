@@ -59,7 +59,7 @@ Test(save, reaches_every_tick_from_the_nearest_keyframe) {
     for (uint64_t tick = 1; tick <= RACE_TICKS; tick++) {
         step_count = 0;
         cr_assert_eq(save_at(&counting, tick), PAWL_OK, "%s", error.message);
-        cr_assert_eq(step_count, tick % (10 * RECORDING_RATE));
+        cr_assert_eq(step_count, tick % ((uint64_t)PAWL_REPLAY_KEYFRAME_SECONDS * RECORDING_RATE));
         expect_save_of(&counting, tick);
     }
     cr_assert(save_at(&counting, 0) == PAWL_OK && save->tick == 0);
@@ -68,7 +68,7 @@ Test(save, reaches_every_tick_from_the_nearest_keyframe) {
 
 Test(save, keeps_the_content_and_starts_from_a_snapshot) {
     file = record_race(37, 3000, hashes);
-    const uint64_t ticks[] = {37, 38, 87, RACE_TICKS - 1};
+    const uint64_t ticks[] = {37, 38, 112, RACE_TICKS - 1};
     for (uint32_t i = 0; i < PAWL_COUNT(ticks); i++) {
         cr_assert_eq(save_at(race_game(), ticks[i]), PAWL_OK, "%s", error.message);
         expect_save_of(race_game(), ticks[i]);
@@ -124,10 +124,10 @@ Test(save, refuses_a_state_that_differs_and_names_both_builds) {
     file = record_race(0, 1, NULL);
     pawl_game other = *race_game();
     other.build_id = "second";
-    cr_assert_eq(save_at(&other, 60), PAWL_OK);
+    cr_assert_eq(save_at(&other, 80), PAWL_OK);
     other.step = tally_game.step;
-    cr_assert_eq(save_at(&other, 60), PAWL_ERROR_MISMATCH);
-    expect_message("different builds (the replay's is first, this is second): tick 51 differs");
+    cr_assert_eq(save_at(&other, 80), PAWL_ERROR_MISMATCH);
+    expect_message("different builds (the replay's is first, this is second): tick 76 differs");
 }
 
 Test(save, takes_content_larger_than_any_other_block) {

@@ -34,11 +34,11 @@ static void tear_down(void) {
 
 TestSuite(replay_writer, .init = set_up, .fini = tear_down);
 
-Test(replay_writer, closes_a_block_within_every_second_and_a_keyframe_within_ten) {
+Test(replay_writer, closes_a_block_within_every_second_and_a_keyframe_within_fifteen) {
     cr_assert_eq(take_blocks(), 1);
     for (uint32_t tick = 1; tick <= 1200; tick++) {
         cr_assert_eq(add_tick(), PAWL_OK);
-        cr_assert_eq(take_blocks(), (uint32_t)(tick % 59 == 0) + (tick % 590 == 0 ? 2U : 0U));
+        cr_assert_eq(take_blocks(), (uint32_t)(tick % 59 == 0) + (tick % 885 == 0 ? 2U : 0U));
     }
 }
 
