@@ -8,6 +8,6 @@ if(PAWL_BUILD_PROGRAMS)
     PRIVATE Pawl::cli PkgConfig::INIH)
   pawl_add_program(pawl-client FOLDERS program lab LIBRARIES Pawl::client_options Pawl::window
     PkgConfig::UV)
-  pawl_add_program(pawl-replay FOLDERS replay LIBRARIES Pawl::proto Pawl::cli m)
+  pawl_add_program(pawl-replay FOLDERS replay LIBRARIES Pawl::proto Pawl::cli PkgConfig::UV m)
   pawl_add_program(pawl-bot FOLDERS bot LIBRARIES Pawl::client_options PkgConfig::UV m)
 endif()

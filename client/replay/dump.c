@@ -12,11 +12,6 @@ enum {
 
 _Static_assert((int)PAWL_MAX_JOIN_DATA_BYTES <= PAWL_MAX_COMMAND_BYTES, "join data fits as text");
 
-static const char *const roster_names[] = {[PAWL_ROSTER_JOIN] = "join",
-                                           [PAWL_ROSTER_DROP] = "drop",
-                                           [PAWL_ROSTER_RESUME] = "resume",
-                                           [PAWL_ROSTER_LEAVE] = "leave"};
-
 typedef struct dumper {
     const pawl_replay_request *request;
     const pawl_replay_info *info;
@@ -68,7 +63,7 @@ static void print_input(const pawl_replay_info *info, uint32_t slot, const pawl_
 
 static void print_change(const pawl_roster_change *change) {
     char data[DATA_TEXT_BYTES];
-    printf("  slot %" PRIu32 ": %s", change->slot, roster_names[change->kind]);
+    printf("  slot %" PRIu32 ": %s", change->slot, pawl_replay_roster_name(change->kind));
     if (change->kind == PAWL_ROSTER_JOIN) {
         printf(" \"%s\" id=%016" PRIx64 "%s%s", change->name, change->player_id,
                change->data.size > 0 ? " data=" : "", pawl_replay_format_hex(change->data, data));
@@ -140,7 +135,7 @@ static void add_input(cJSON *object, const pawl_replay_info *info, uint32_t slot
 
 static void add_change(cJSON *object, const pawl_roster_change *change) {
     char data[DATA_TEXT_BYTES];
-    pawl_json_add_string(object, "kind", roster_names[change->kind]);
+    pawl_json_add_string(object, "kind", pawl_replay_roster_name(change->kind));
     pawl_json_add_u64(object, "slot", change->slot);
     if (change->kind == PAWL_ROSTER_JOIN) {
         pawl_json_add_hash(object, "id", change->player_id);
@@ -210,7 +205,7 @@ static void lose_sim(dumper *dump, uint64_t tick, const char *cause) {
 }
 
 static void follow_game(dumper *dump, const pawl_record *record, uint64_t hash) {
-    if (dump->sim == NULL || record->tick > dump->request->to_tick) {
+    if (dump->sim == NULL) {
         return;
     }
     pawl_error cause;
@@ -234,15 +229,63 @@ static void start_dump(dumper *dump, const pawl_replay_request *request) {
     }
 }
 
+static void skip_to_range(dumper *dump, pawl_replay_walk *walk, pawl_error *error) {
+    const uint64_t from_tick = dump->request->from_tick;
+    const pawl_replay_position *position =
+        pawl_replay_walk_skip(walk, from_tick > 0 ? from_tick - 1 : 0, error);
+    if (position == NULL) {
+        return;
+    }
+    for (uint32_t slot = 0; slot < dump->info->header.slot_count; slot++) {
+        dump->is_taken[slot] = position->players[slot].status != PAWL_PLAYER_ABSENT;
+    }
+    pawl_error cause;
+    if (dump->sim != NULL &&
+        pawl_replay_seek(walk->reader, dump->sim, walk->last.tick, &cause) != PAWL_OK) {
+        lose_sim(dump, walk->last.tick, cause.message);
+        walk->result = pawl_replay_seek_near(walk->reader, walk->last.tick, NULL, error);
+    }
+}
+
+static void dump_range(dumper *dump, pawl_replay_walk *walk, pawl_error *error) {
+    const pawl_replay_request *request = dump->request;
+    const pawl_record *record = NULL;
+    while (walk->result == PAWL_OK && walk->last.tick < request->to_tick &&
+           (record = pawl_replay_walk_next(walk, error)) != NULL) {
+        follow_roster(dump, record);
+        follow_game(dump, record, walk->last.hash);
+        if (record->tick >= request->from_tick) {
+            (request->summary != NULL ? write_tick : print_tick)(dump, record, walk->last.hash);
+        }
+    }
+}
+
+static void skip_to_end(pawl_replay_walk *walk, pawl_error *error) {
+    if (walk->result == PAWL_OK) {
+        pawl_replay_walk_skip(walk, UINT64_MAX, error);
+    }
+    while (walk->result == PAWL_OK && pawl_replay_walk_next(walk, error) != NULL) {
+    }
+}
+
+/* The record whose step crashed has no hash, and is shown with zeros. */
+static void dump_crash(dumper *dump, const pawl_record *record) {
+    const pawl_replay_request *request = dump->request;
+    if (record != NULL && request->summary == NULL && record->tick >= request->from_tick &&
+        record->tick <= request->to_tick) {
+        follow_roster(dump, record);
+        print_tick(dump, record, 0);
+    }
+}
+
 static void report_ending(const pawl_replay_request *request, const pawl_replay_walk *walk) {
     if (request->summary != NULL) {
         pawl_json_add_u64(request->summary, "ticks", walk->last.tick);
         pawl_json_add_hash(request->summary, "hash", walk->last.hash);
         pawl_json_add_bool(request->summary, "complete", pawl_replay_walk_is_complete(walk));
-    } else if (walk->last.kind == PAWL_REPLAY_CUT) {
-        printf("The replay is incomplete: the file stops after tick %" PRIu64 ".\n",
-               walk->last.tick);
+        pawl_replay_add_crash(request->summary, &walk->last);
     }
+    pawl_replay_say_cut(request, &walk->last);
 }
 
 pawl_result pawl_replay_run_dump(const pawl_replay_request *request, pawl_error *error) {
@@ -250,16 +293,15 @@ pawl_result pawl_replay_run_dump(const pawl_replay_request *request, pawl_error 
     dumper dump;
     start_dump(&dump, request);
     pawl_replay_walk walk = pawl_replay_walk_start(request->reader);
-    for (const pawl_record *record; (record = pawl_replay_walk_next(&walk, error)) != NULL;) {
-        follow_roster(&dump, record);
-        follow_game(&dump, record, walk.last.hash);
-        if (record->tick >= request->from_tick && record->tick <= request->to_tick) {
-            (request->summary != NULL ? write_tick : print_tick)(&dump, record, walk.last.hash);
-        }
-    }
+    skip_to_range(&dump, &walk, error);
+    dump_range(&dump, &walk, error);
+    skip_to_end(&walk, error);
     pawl_sim_destroy(dump.sim);
+    dump.sim = NULL;
+    dump_crash(&dump, walk.last.unfinished);
     report_ending(request, &walk);
-    const bool misses = request->from_tick > walk.last.tick || request->to_tick <= info->start_tick;
+    const bool misses = request->from_tick > walk.last.tick + (walk.last.unfinished != NULL) ||
+                        request->to_tick <= info->start_tick;
     if (walk.result == PAWL_OK && misses) {
         return pawl_fail(error, PAWL_ERROR_RANGE,
                          "no record is in that range: the replay has those after tick %" PRIu64

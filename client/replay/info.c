@@ -175,6 +175,10 @@ static void print_ending(const survey *match, const pawl_replay_walk *walk) {
         printf("ending     incomplete: the file %s after tick %" PRIu64 "\n",
                walk->result == PAWL_OK ? "stops" : "cannot be read", last->tick);
     }
+    if (last->unfinished != NULL) {
+        printf("crash      in the step of tick %" PRIu64 "; verify --run-crash repeats it\n",
+               last->unfinished->tick);
+    }
 }
 
 static void add_ending(cJSON *summary, const survey *match, const pawl_replay_walk *walk) {
@@ -184,6 +188,7 @@ static void add_ending(cJSON *summary, const survey *match, const pawl_replay_wa
     pawl_json_add_double(summary, "seconds", round(match->seconds * 1000) / 1000);
     pawl_json_add_hash(summary, "hash", walk->last.hash);
     pawl_json_add_u64(summary, "keyframes", walk->keyframe_count);
+    pawl_replay_add_crash(summary, &walk->last);
     pawl_replay_add_ending(summary, pawl_replay_walk_is_complete(walk) ? &walk->last : NULL);
 }
 

@@ -23,59 +23,109 @@ static const command commands[] = {
     {"info", pawl_replay_run_info, GAME_UNUSED},
     {"verify", pawl_replay_run_verify, GAME_NEEDED},
     {"dump", pawl_replay_run_dump, GAME_OPTIONAL},
+    {"state", pawl_replay_run_state, GAME_NEEDED},
+    {"diff", pawl_replay_run_diff, GAME_OPTIONAL},
     {"synctest", pawl_replay_run_synctest, GAME_NEEDED},
 };
 
-/* The options that only one command takes. */
+/* The options that only some commands take. */
 static const struct {
     const char *option;
-    const char *command;
-} owners[] = {{"from", "dump"}, {"to", "dump"}, {"tick", "dump"}, {"rollback", "synctest"}};
+    const char *commands;
+} owners[] = {{"from", "dump, verify, diff and synctest"},
+              {"to", "dump, verify, diff and synctest"},
+              {"tick", "dump, state, verify, diff and synctest"},
+              {"path", "state"},
+              {"limit", "verify, diff and synctest"},
+              {"run-crash", "verify"},
+              {"other-game", "diff"},
+              {"rollback", "synctest"},
+              {"pause", "synctest"},
+              {"bots", "synctest"},
+              {"seed", "synctest"}};
 
 static const char summary_help[] =
     "Reads and checks the replay of a match. The commands are:\n"
     "  info      The game, settings, content, length, players, ending and results\n"
     "  verify    Simulates the match again, and compares every hash, keyframe and result\n"
     "  dump      Each tick's hash, inputs, roster changes and commands, as text with the game\n"
-    "  synctest  Rolls back and repeats every tick, to find state kept outside the snapshot";
+    "  state     Every field of the state at --tick, or else at the last, exactly\n"
+    "  diff      Where and how two replays first differ; or a desync report, alone or with its "
+    "replay\n"
+    "  synctest  Rolls back and repeats every tick, to find state kept outside the snapshot.\n"
+    "            Without a file, bots play the game";
 
-static const char examples_help[] = "pawl-replay info match.pawl\n"
-                                    "pawl-replay verify match.pawl --game ./my_game.so\n"
-                                    "pawl-replay dump match.pawl --from 600 --to 660 --json";
+static const char examples_help[] =
+    "pawl-replay info match.pawl\n"
+    "pawl-replay verify match.pawl --game ./my_game.so\n"
+    "pawl-replay dump match.pawl --from 600 --to 660 --json\n"
+    "pawl-replay state match.pawl --tick 600 --path 'bodies[*].velocity'\n"
+    "pawl-replay diff 5f3a9c01-tick300-1.desync match.pawl\n"
+    "pawl-replay synctest --game ./my_game.so";
+
+enum {
+    DEFAULT_LIMIT = 20 /* lines of differences, so that the first stays on the screen */
+};
 
 typedef struct program {
     pawl_options options;
     pawl_shared_options shared;
     const char *command_name;
-    const char *path;
     uint64_t only_tick;
     const command *command;
+    const char *other_game;
     pawl_game_library *library;
+    pawl_game_library *other_library;
     pawl_replay_request request;
 } program;
+
+static void add_synctest_options(program *self) {
+    pawl_replay_request *request = &self->request;
+    const pawl_synctest_def def = pawl_synctest_default_def();
+    request->rollback_ticks = def.rollback_ticks;
+    request->pause_ns = def.pause_ns;
+    request->bot_count = def.player_count;
+    const pawl_option rows[] = {
+        pawl_option_u32("rollback", "N", &request->rollback_ticks, 1,
+                        PAWL_SYNCTEST_MAX_ROLLBACK_TICKS,
+                        "How many ticks to roll back (default: 8)"),
+        pawl_option_seconds(
+            "pause", "S", &request->pause_ns, 0, 3600 * PAWL_SECOND_NS,
+            "The wait before the last repeat, which shows up clocks (default: 1.05)"),
+        pawl_option_u32("bots", "N", &request->bot_count, 0, PAWL_MAX_SLOTS,
+                        "Without a file: how many play (default: 4), up to --to (default: 600)"),
+        pawl_option_u64("seed", "N", &request->seed, 0, UINT64_MAX,
+                        "Without a file: the match's seed"),
+    };
+    pawl_options_add(&self->options, "Options of synctest", rows, PAWL_COUNT(rows));
+}
 
 static void add_options(program *self) {
     pawl_replay_request *request = &self->request;
     request->to_tick = UINT64_MAX;
-    request->rollback_ticks = PAWL_SYNCTEST_DEFAULT_ROLLBACK_TICKS;
+    request->limit = DEFAULT_LIMIT;
     const pawl_option rows[] = {
-        pawl_option_positional("COMMAND", &self->command_name, true,
-                               "info, verify, dump or synctest"),
-        pawl_option_positional("FILE", &self->path, true, "The replay"),
-        pawl_option_u64("from", "TICK", &request->from_tick, 0, UINT64_MAX,
-                        "dump: the first tick to show"),
-        pawl_option_u64("to", "TICK", &request->to_tick, 0, UINT64_MAX,
-                        "dump: the last tick to show"),
-        pawl_option_u64("tick", "TICK", &self->only_tick, 0, UINT64_MAX,
-                        "dump: the only tick to show"),
-        pawl_option_u32("rollback", "N", &request->rollback_ticks, 1,
-                        PAWL_SYNCTEST_MAX_ROLLBACK_TICKS,
-                        "synctest: how many ticks to roll back (default: 8)"),
+        pawl_option_positional("COMMAND", &self->command_name, true, "One of those above"),
+        pawl_option_positional("FILE", &request->path, false, "The replay"),
+        pawl_option_positional("OTHER", &request->other_path, false, "diff: the second file"),
+        pawl_option_u64("from", "TICK", &request->from_tick, 0, UINT64_MAX, "The first tick"),
+        pawl_option_u64("to", "TICK", &request->to_tick, 0, UINT64_MAX, "The last tick"),
+        pawl_option_u64("tick", "TICK", &self->only_tick, 0, UINT64_MAX, "The only tick"),
+        pawl_option_list(
+            "path", "PATTERN", &request->patterns,
+            "state: only the fields under this path, where * is anything; may be repeated"),
+        pawl_option_u32("limit", "N", &request->limit, 1, PAWL_MAX_REPORT_DIFFERENCES,
+                        "The most differences to print (default: 20)"),
+        pawl_option_flag("run-crash", &request->runs_crash,
+                         "verify: also run the record that crashed the host, as under a debugger"),
+        pawl_option_string("other-game", "PATH", &self->other_game,
+                           "diff: the build of the game that made the second replay"),
     };
     self->options.program = "pawl-replay";
     self->options.summary = summary_help;
     self->options.examples = examples_help;
     pawl_options_add(&self->options, "Options", rows, PAWL_COUNT(rows));
+    add_synctest_options(self);
     pawl_shared_options_add(&self->options, &self->shared);
 }
 
@@ -91,8 +141,8 @@ static const command *find_command(const char *name, pawl_error *error) {
         pawl_fail(error, PAWL_ERROR_ARGUMENT, "unknown command \"%s\"; did you mean %s?", name,
                   suggestion.best);
     } else {
-        pawl_fail(error, PAWL_ERROR_ARGUMENT,
-                  "unknown command \"%s\"; the commands are info, verify, dump and synctest", name);
+        pawl_fail(error, PAWL_ERROR_ARGUMENT, "unknown command \"%s\"; --help lists the commands",
+                  name);
     }
     return NULL;
 }
@@ -107,6 +157,11 @@ static pawl_result settle_range(program *self, pawl_error *error) {
         request->from_tick = self->only_tick;
         request->to_tick = self->only_tick;
     }
+    request->has_range = pawl_options_is_set(&self->options, "tick") || request->from_tick > 0 ||
+                         request->to_tick < UINT64_MAX;
+    if (request->has_range && request->runs_crash) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "--run-crash cannot go with a range of ticks");
+    }
     if (request->from_tick > request->to_tick) {
         return pawl_fail(error, PAWL_ERROR_ARGUMENT, "--from %" PRIu64 " is after --to %" PRIu64,
                          request->from_tick, request->to_tick);
@@ -114,15 +169,37 @@ static pawl_result settle_range(program *self, pawl_error *error) {
     return PAWL_OK;
 }
 
+static pawl_result check_files(const program *self, pawl_error *error) {
+    const pawl_replay_request *request = &self->request;
+    if (request->other_path != NULL && self->command->run != pawl_replay_run_diff) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "%s takes one file", self->command_name);
+    }
+    if (request->path == NULL &&
+        (self->command->run != pawl_replay_run_synctest || self->shared.game == NULL)) {
+        return pawl_fail(
+            error, PAWL_ERROR_ARGUMENT, "%s needs a FILE%s", self->command_name,
+            self->command->run == pawl_replay_run_synctest ? ", or --game for bots to play" : "");
+    }
+    if (request->path == NULL && request->from_tick > 0) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "bots play from the start: give only --to");
+    }
+    if (request->path != NULL && (pawl_options_is_set(&self->options, "bots") ||
+                                  pawl_options_is_set(&self->options, "seed"))) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "--bots and --seed cannot go with a replay");
+    }
+    return PAWL_OK;
+}
+
 static pawl_result check_options(program *self, pawl_error *error) {
     for (uint32_t i = 0; i < PAWL_COUNT(owners); i++) {
         if (pawl_options_is_set(&self->options, owners[i].option) &&
-            strcmp(owners[i].command, self->command_name) != 0) {
+            strstr(owners[i].commands, self->command_name) == NULL) {
             return pawl_fail(error, PAWL_ERROR_ARGUMENT, "--%s is an option of %s, not of %s",
-                             owners[i].option, owners[i].command, self->command_name);
+                             owners[i].option, owners[i].commands, self->command_name);
         }
     }
-    return settle_range(self, error);
+    const pawl_result result = settle_range(self, error);
+    return result == PAWL_OK ? check_files(self, error) : result;
 }
 
 /* The replay says which version it needs, so "--game NAME" must not settle on the newest. */
@@ -150,8 +227,8 @@ static void note_build(const pawl_replay_request *request) {
     }
 }
 
-static pawl_result run_command(program *self, pawl_error *error) {
-    pawl_result result = pawl_replay_open(self->path, &self->request.reader, error);
+static pawl_result open_replay(program *self, pawl_error *error) {
+    pawl_result result = pawl_replay_open(self->request.path, &self->request.reader, error);
     if (result != PAWL_OK) {
         return result;
     }
@@ -159,11 +236,71 @@ static pawl_result run_command(program *self, pawl_error *error) {
     if (self->command->game != GAME_UNUSED) {
         result = find_game(self, error);
     }
+    if (result == PAWL_OK) {
+        note_build(&self->request);
+    }
+    return result;
+}
+
+/* The report and its replay may come in either order. */
+static pawl_result diff_report(program *self, bool is_first, pawl_error *error) {
+    pawl_replay_request *request = &self->request;
+    const char *report_path = is_first ? request->path : request->other_path;
+    const char *replay_path = is_first ? request->other_path : request->path;
+    if (request->has_range || self->other_game != NULL) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "a report takes no range and no --other-game");
+    }
+    request->path = report_path;
+    pawl_result result = pawl_report_open(report_path, &request->report, error);
+    if (result == PAWL_OK && replay_path != NULL) {
+        request->path = replay_path;
+        result = open_replay(self, error);
+    }
+    return result == PAWL_OK ? pawl_replay_run_diff_report(request, error) : result;
+}
+
+/* In a library of its own, where it does not replace the first build. */
+static pawl_result open_other_game(program *self, pawl_error *error) {
+    pawl_shared_options other = self->shared;
+    other.game = self->other_game;
+    return other.game == NULL ? PAWL_OK
+                              : pawl_shared_open_games(&other, &self->other_library,
+                                                       &self->request.other_game, error);
+}
+
+static pawl_result diff_files(program *self, pawl_error *error) {
+    pawl_replay_request *request = &self->request;
+    const bool is_first = pawl_report_recognize(request->path);
+    if (is_first || (request->other_path != NULL && pawl_report_recognize(request->other_path))) {
+        return diff_report(self, is_first, error);
+    }
+    pawl_result result = open_replay(self, error);
     if (result != PAWL_OK) {
         return result;
     }
-    note_build(&self->request);
-    return self->command->run(&self->request, error);
+    if (request->other_path == NULL) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
+                         "diff needs a second replay, or a desync report");
+    }
+    if (pawl_replay_open(request->other_path, &request->other_reader, error) != PAWL_OK) {
+        return pawl_replay_blame_other(request, error);
+    }
+    result = open_other_game(self, error);
+    return result == PAWL_OK ? pawl_replay_run_diff(request, error) : result;
+}
+
+static pawl_result run_command(program *self, pawl_error *error) {
+    pawl_replay_request *request = &self->request;
+    if (self->command->run == pawl_replay_run_diff) {
+        return diff_files(self, error);
+    }
+    if (request->path == NULL) {
+        const pawl_result result =
+            pawl_shared_open_games(&self->shared, &self->library, &request->game, error);
+        return result == PAWL_OK ? pawl_replay_run_synctest_bots(request, error) : result;
+    }
+    const pawl_result result = open_replay(self, error);
+    return result == PAWL_OK ? self->command->run(request, error) : result;
 }
 
 static int run(program *self, const pawl_log *log) {
@@ -177,11 +314,16 @@ static int run(program *self, const pawl_log *log) {
         pawl_json_write(stdout, self->request.summary);
     }
     pawl_replay_close(self->request.reader);
+    pawl_replay_close(self->request.other_reader);
+    pawl_report_destroy(self->request.report);
+    pawl_game_library_destroy(self->other_library);
     pawl_game_library_destroy(self->library);
 
     const bool is_written = fflush(stdout) == 0 && !ferror(stdout);
     if (result != PAWL_OK) {
-        pawl_log_error(log, "%s: %s", self->path, error.message);
+        pawl_log_error(log, "%s: %s",
+                       self->request.path != NULL ? self->request.path : self->shared.game,
+                       error.message);
     } else if (!is_written) {
         pawl_log_error(log, "cannot write to standard output");
         return PAWL_EXIT_USAGE;

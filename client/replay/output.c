@@ -2,10 +2,65 @@
 #include "client/replay/command.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 
 enum {
     HASH_TEXT_BYTES = 2 * PAWL_CONTENT_HASH_BYTES + 1
 };
+
+void pawl_replay_say(const pawl_replay_request *request, const char *format, ...) {
+    if (request->summary == NULL) {
+        va_list arguments;
+        va_start(arguments, format);
+        vprintf(format, arguments);
+        va_end(arguments);
+        printf("\n");
+    }
+}
+
+void pawl_replay_say_cut(const pawl_replay_request *request, const pawl_replay_entry *last) {
+    if (last->kind == PAWL_REPLAY_CUT) {
+        pawl_replay_say(request, "The replay is incomplete: the file stops after tick %" PRIu64 ".",
+                        last->tick);
+    }
+    if (last->unfinished != NULL) {
+        pawl_replay_say(request,
+                        "The host crashed in the step of tick %" PRIu64
+                        ", whose record is in the file.",
+                        last->unfinished->tick);
+    }
+}
+
+static void add_tick_or_null(cJSON *summary, const char *key, bool is_known, uint64_t tick) {
+    if (is_known) {
+        pawl_json_add_u64(summary, key, tick);
+    } else {
+        pawl_json_add_null(summary, key);
+    }
+}
+
+void pawl_replay_add_crash(cJSON *summary, const pawl_replay_entry *last) {
+    const pawl_record *record = last != NULL ? last->unfinished : NULL;
+    add_tick_or_null(summary, "crash_tick", record != NULL, record != NULL ? record->tick : 0);
+}
+
+void pawl_replay_add_bad_tick(cJSON *summary, bool is_bad, uint64_t tick) {
+    add_tick_or_null(summary, "first_bad_tick", is_bad, tick);
+}
+
+pawl_result pawl_replay_blame_other(const pawl_replay_request *request, pawl_error *error) {
+    const pawl_error cause = *error;
+    return pawl_fail(error, cause.result, "cannot compare it with %s: %s", request->other_path,
+                     cause.message);
+}
+
+const char *pawl_replay_roster_name(uint32_t kind) {
+    static const char *const names[] = {[PAWL_ROSTER_JOIN] = "join",
+                                        [PAWL_ROSTER_DROP] = "drop",
+                                        [PAWL_ROSTER_RESUME] = "resume",
+                                        [PAWL_ROSTER_LEAVE] = "leave"};
+    return names[kind];
+}
 
 static const char *format_hash(const pawl_content_id *id, char text[HASH_TEXT_BYTES]) {
     return pawl_replay_format_hex((pawl_bytes){id->hash, sizeof id->hash}, text);

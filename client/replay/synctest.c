@@ -1,92 +1,139 @@
-/* pawl-replay synctest: feeds a replay's records to the sync test. */
-#include "client/replay/command.h"
+/* pawl-replay synctest: feeds the sync test a replay's records, or lets bots play. */
+#include "client/replay/differences.h"
+#include "client/replay/progress.h"
+#include "client/replay/rerun.h"
 #include "client/replay/walk.h"
 
 #include <pawl/synctest.h>
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-static uint32_t listed_count(const pawl_synctest_report *report) {
-    return report->difference_count < PAWL_SYNCTEST_MAX_DIFFERENCES
-               ? (uint32_t)report->difference_count
-               : PAWL_SYNCTEST_MAX_DIFFERENCES;
+static void show_mismatch(const pawl_replay_request *request, const pawl_synctest_report *report) {
+    pawl_differences list;
+    pawl_differences_set(&list, report->differences, PAWL_SYNCTEST_MAX_DIFFERENCES,
+                         report->difference_count);
+    pawl_replay_say(
+        request,
+        "Tick %" PRIu64 " differs when it is repeated from tick %" PRIu64 "%s:", report->tick,
+        report->restored_tick, report->is_after_pause ? " after a pause" : "");
+    pawl_differences_show(&list, request, "fields");
+    pawl_json_add_bool(request->summary, "after_pause", report->is_after_pause);
 }
 
-static void print_mismatch(const pawl_synctest_report *report) {
-    printf("Tick %" PRIu64 " differs when it is repeated from tick %" PRIu64 ":\n", report->tick,
-           report->restored_tick);
-    for (uint32_t i = 0; i < listed_count(report); i++) {
-        const pawl_difference *difference = &report->differences[i];
-        printf("  %s: %s against %s\n", difference->path, difference->first, difference->second);
-    }
-    if (report->difference_count > listed_count(report)) {
-        printf("  and %" PRIu64 " more\n", report->difference_count - listed_count(report));
-    }
-}
-
-static void print_outcome(const pawl_replay_request *request, const pawl_synctest *test,
-                          const pawl_replay_walk *walk) {
-    if (pawl_synctest_mismatch(test) != NULL) {
-        print_mismatch(pawl_synctest_mismatch(test));
-    } else if (walk->result == PAWL_OK) {
-        printf("Ticks %" PRIu64 " to %" PRIu64 " repeat exactly.%s\n", request->info->start_tick,
-               walk->last.tick,
-               pawl_replay_walk_is_complete(walk) ? "" : " The replay is incomplete.");
-    }
-}
-
-static void add_outcome(cJSON *summary, const pawl_synctest *test, const pawl_replay_walk *walk) {
+/* Runs the last repeat, and shows the outcome of all. `result` is that of the ticks so far. */
+static pawl_result conclude(const pawl_replay_request *request, pawl_synctest *test,
+                            uint64_t start_tick, pawl_result result, pawl_error *error) {
+    result = result == PAWL_OK ? pawl_synctest_finish(test, error) : result;
     const pawl_sim *sim = pawl_synctest_sim(test);
     const pawl_synctest_report *report = pawl_synctest_mismatch(test);
-    pawl_json_add_u64(summary, "ticks", pawl_sim_tick(sim));
-    pawl_json_add_hash(summary, "hash", pawl_state_hash(pawl_sim_state(sim)));
-    if (report == NULL) {
-        pawl_json_add_bool(summary, "complete", pawl_replay_walk_is_complete(walk));
-        pawl_json_add_null(summary, "first_bad_tick");
-        return;
+    pawl_json_add_u64(request->summary, "ticks", pawl_sim_tick(sim));
+    pawl_json_add_hash(request->summary, "hash", pawl_state_hash(pawl_sim_state(sim)));
+    pawl_replay_add_bad_tick(request->summary, report != NULL, report != NULL ? report->tick : 0);
+    if (report != NULL) {
+        show_mismatch(request, report);
+    } else if (result == PAWL_OK) {
+        pawl_replay_say(request, "Ticks %" PRIu64 " to %" PRIu64 " repeat exactly.", start_tick,
+                        pawl_sim_tick(sim));
     }
-    pawl_json_add_u64(summary, "first_bad_tick", report->tick);
-    cJSON *fields = pawl_json_add_array(summary, "fields");
-    for (uint32_t i = 0; i < listed_count(report); i++) {
-        cJSON *field = pawl_json_add_object(fields, NULL);
-        pawl_json_add_string(field, "path", report->differences[i].path);
-        pawl_json_add_string(field, "first", report->differences[i].first);
-        pawl_json_add_string(field, "second", report->differences[i].second);
-    }
+    /* A game that refuses a state of its own making has failed the test; the file is not bad. */
+    return result == PAWL_ERROR_GAME ? PAWL_ERROR_MISMATCH : result;
 }
 
-static pawl_result load_start(const pawl_replay_request *request, pawl_synctest *test,
-                              pawl_error *error) {
-    if (request->info->start_tick == 0) {
-        return PAWL_OK;
-    }
-    pawl_bytes snapshot;
-    const pawl_result result =
-        pawl_replay_read_snapshot(request->reader, pawl_synctest_sim(test), &snapshot, error);
-    return result == PAWL_OK ? pawl_synctest_load(test, snapshot, error) : result;
+/* ---- With bots ---- */
+
+static void show_progress(void *bar, const pawl_sim *sim) {
+    pawl_progress_show(bar, pawl_sim_tick(sim));
 }
 
-pawl_result pawl_replay_run_synctest(const pawl_replay_request *request, pawl_error *error) {
+pawl_result pawl_replay_run_synctest_bots(const pawl_replay_request *request, pawl_error *error) {
+    pawl_match_header header;
+    pawl_match_header_init(&header, request->game);
+    header.seed = request->seed;
     pawl_synctest *test = NULL;
-    const pawl_result result =
-        pawl_synctest_create(request->game, &request->info->header,
-                             pawl_content_get_bytes(pawl_replay_get_content(request->reader)),
-                             request->rollback_ticks, &test, error);
+    pawl_result result =
+        pawl_synctest_create(request->game, &header, NULL, request->rollback_ticks, &test, error);
     if (result != PAWL_OK) {
         return result;
     }
-    pawl_replay_walk walk = pawl_replay_walk_start(request->reader);
-    walk.result = load_start(request, test, error);
-    const pawl_record *record = NULL;
-    while (walk.result == PAWL_OK && (record = pawl_replay_walk_next(&walk, error)) != NULL) {
-        walk.result = pawl_synctest_step(test, record, error);
+    pawl_synctest_set_pause(test, request->pause_ns);
+    pawl_synctest_def def = pawl_synctest_default_def();
+    def.tick_count = request->to_tick != UINT64_MAX ? request->to_tick : def.tick_count;
+    def.player_count = request->bot_count;
+    pawl_progress bar = pawl_progress_start(0, def.tick_count);
+    def.after_tick = show_progress;
+    def.user = &bar;
+    result = pawl_synctest_play(test, &def, error);
+    pawl_progress_clear(&bar);
+    result = conclude(request, test, 0, result, error);
+    pawl_synctest_destroy(test);
+    return result;
+}
+
+/* ---- With a replay ---- */
+
+static pawl_result load_state(pawl_synctest *test, const pawl_state *state, pawl_error *error) {
+    const size_t size = pawl_state_snapshot_size(state);
+    uint8_t *snapshot = malloc(size);
+    if (snapshot == NULL) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a snapshot");
     }
-    if (request->summary != NULL) {
-        add_outcome(request->summary, test, &walk);
-    } else {
-        print_outcome(request, test, &walk);
+    pawl_state_save(state, snapshot);
+    const pawl_result result = pawl_synctest_load(test, (pawl_bytes){snapshot, size}, error);
+    free(snapshot);
+    return result;
+}
+
+static pawl_result load_start(const pawl_replay_request *request, pawl_synctest *test,
+                              uint64_t tick, pawl_error *error) {
+    pawl_rerun run;
+    pawl_result result = pawl_rerun_open(&run, request->path, request->game, tick, error);
+    if (result == PAWL_OK) {
+        result = pawl_rerun_to(&run, tick, error);
+    }
+    if (result == PAWL_OK) {
+        result = load_state(test, pawl_sim_state(run.sim), error);
+    }
+    pawl_rerun_close(&run);
+    return result;
+}
+
+static pawl_result test_records(const pawl_replay_request *request, pawl_synctest *test,
+                                pawl_replay_walk *walk, pawl_error *error) {
+    const uint64_t start_tick = walk->last.tick;
+    pawl_progress bar = pawl_progress_start_replay(request->reader, start_tick, request->to_tick);
+    const pawl_record *record = NULL;
+    while (walk->result == PAWL_OK && walk->last.tick < request->to_tick &&
+           (record = pawl_replay_walk_next(walk, error)) != NULL) {
+        walk->result = pawl_synctest_step(test, record, error);
+        pawl_progress_show(&bar, record->tick);
+    }
+    pawl_progress_clear(&bar);
+    const pawl_result result = conclude(request, test, start_tick, walk->result, error);
+    if (pawl_synctest_mismatch(test) == NULL) {
+        pawl_json_add_bool(request->summary, "complete", pawl_replay_walk_is_complete(walk));
+        pawl_replay_say_cut(request, &walk->last);
+    }
+    return result;
+}
+
+pawl_result pawl_replay_run_synctest(const pawl_replay_request *request, pawl_error *error) {
+    pawl_replay_walk walk = pawl_replay_walk_start(request->reader);
+    if (!pawl_replay_walk_to_range(&walk, request->from_tick, request->to_tick, error)) {
+        return walk.result;
+    }
+    pawl_synctest *test = NULL;
+    pawl_result result =
+        pawl_synctest_create(request->game, &request->info->header,
+                             pawl_content_get_bytes(pawl_replay_get_content(request->reader)),
+                             request->rollback_ticks, &test, error);
+    if (result == PAWL_OK && walk.last.tick > 0) {
+        result = load_start(request, test, walk.last.tick, error);
+    }
+    if (result == PAWL_OK) {
+        pawl_synctest_set_pause(test, request->pause_ns);
+        result = test_records(request, test, &walk, error);
     }
     pawl_synctest_destroy(test);
-    /* A game that refuses a state of its own making has failed the test; the file is not bad. */
-    return walk.result == PAWL_ERROR_GAME && record != NULL ? PAWL_ERROR_MISMATCH : walk.result;
+    return result;
 }

@@ -39,7 +39,6 @@ static pawl_result make_first_state(pawl_sim *sim, pawl_error *error) {
     }
     pawl_error cause = {0};
     if (sim->paint != 0) {
-        pawl_paint_spare_items(sim->state, sim->paint);
         pawl_paint_heap(sim->paint);
         pawl_paint_stack(sim->paint);
     }

@@ -51,6 +51,7 @@ def tool(tmp_path):
 
     def run(command, data, *options, as_json=True, warnings=0):
         path = tmp_path / "match.pawl"
+        options = (*options, "--pause", "0") if command == "synctest" else options
         path.write_bytes(data if isinstance(data, bytes) else write_blocks(data))
         arguments = [BIN_DIR / "pawl-replay", command, path, *options, *["--json"] * as_json]
         result = subprocess.run(arguments, capture_output=True, encoding="utf-8", timeout=60)
@@ -232,7 +233,7 @@ def test_a_missing_or_different_game_is_named(tool, blocks):
     ("arguments", "cause"),
     [
         (["verfy"], "did you mean verify"),
-        (["verify", "--from", "3"], "an option of dump"),
+        (["info", "--from", "3"], "an option of dump"),
         (["dump", "--from", "3", "--to", "2"], "is after"),
         (["dump", "--tick", "3", "--to", "4"], "cannot go with"),
     ],
