@@ -2,6 +2,7 @@
 #ifndef PAWL_REPLAY_COMMAND_H
 #define PAWL_REPLAY_COMMAND_H
 
+#include "client/replay/player.h"
 #include "common/cli/cli.h"
 
 #include <pawl/replay.h>
@@ -29,6 +30,7 @@ typedef struct pawl_replay_request {
 
     /* For synctest. */
     uint32_t rollback_ticks;
+    pawl_player_query player;
     int64_t pause_ns;
     uint32_t bot_count;
     uint64_t seed;
@@ -68,6 +70,7 @@ pawl_result pawl_replay_run_info(const pawl_replay_request *request, pawl_error 
 pawl_result pawl_replay_run_verify(const pawl_replay_request *request, pawl_error *error);
 pawl_result pawl_replay_run_dump(const pawl_replay_request *request, pawl_error *error);
 pawl_result pawl_replay_run_state(const pawl_replay_request *request, pawl_error *error);
+pawl_result pawl_replay_run_player(const pawl_replay_request *request, pawl_error *error);
 pawl_result pawl_replay_run_diff(const pawl_replay_request *request, pawl_error *error);
 pawl_result pawl_replay_run_diff_report(const pawl_replay_request *request, pawl_error *error);
 pawl_result pawl_replay_run_synctest_bots(const pawl_replay_request *request, pawl_error *error);

@@ -25,6 +25,7 @@ static const command commands[] = {
     {"dump", pawl_replay_run_dump, GAME_OPTIONAL},
     {"state", pawl_replay_run_state, GAME_NEEDED},
     {"diff", pawl_replay_run_diff, GAME_OPTIONAL},
+    {"player", pawl_replay_run_player, GAME_UNUSED},
     {"synctest", pawl_replay_run_synctest, GAME_NEEDED},
 };
 
@@ -32,10 +33,13 @@ static const command commands[] = {
 static const struct {
     const char *option;
     const char *commands;
-} owners[] = {{"from", "dump, verify, diff and synctest"},
-              {"to", "dump, verify, diff and synctest"},
-              {"tick", "dump, state, verify, diff and synctest"},
+} owners[] = {{"from", "dump, verify, diff, player and synctest"},
+              {"to", "dump, verify, diff, player and synctest"},
+              {"tick", "dump, state, verify, diff, player and synctest"},
               {"path", "state"},
+              {"slot", "player"},
+              {"name", "player"},
+              {"at", "player"},
               {"limit", "verify, diff and synctest"},
               {"run-crash", "verify"},
               {"other-game", "diff"},
@@ -50,6 +54,7 @@ static const char summary_help[] =
     "  verify    Simulates the match again, and compares every hash, keyframe and result\n"
     "  dump      Each tick's hash, inputs, roster changes and commands, as text with the game\n"
     "  state     Every field of the state at --tick, or else at the last, exactly\n"
+    "  player    One player's link, late and expired presses, desyncs, drops and leaves\n"
     "  diff      Where and how two replays first differ; or a desync report, alone or with its "
     "replay\n"
     "  synctest  Rolls back and repeats every tick, to find state kept outside the snapshot.\n"
@@ -60,6 +65,7 @@ static const char examples_help[] =
     "pawl-replay verify match.pawl --game ./my_game.so\n"
     "pawl-replay dump match.pawl --from 600 --to 660 --json\n"
     "pawl-replay state match.pawl --tick 600 --path 'bodies[*].velocity'\n"
+    "pawl-replay player match.pawl --name Ada --at 21:40\n"
     "pawl-replay diff 5f3a9c01-tick300-1.desync match.pawl\n"
     "pawl-replay synctest --game ./my_game.so";
 
@@ -126,6 +132,7 @@ static void add_options(program *self) {
     self->options.examples = examples_help;
     pawl_options_add(&self->options, "Options", rows, PAWL_COUNT(rows));
     add_synctest_options(self);
+    pawl_player_query_add_options(&self->options, &request->player);
     pawl_shared_options_add(&self->options, &self->shared);
 }
 
