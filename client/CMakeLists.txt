@@ -1,4 +1,4 @@
-pawl_add_library(client FOLDERS api session local view link
+pawl_add_library(client FOLDERS api session local playback view link
   PUBLIC Pawl::proto
   PRIVATE PkgConfig::UV m)
 

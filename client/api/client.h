@@ -4,6 +4,7 @@
 
 #include "client/link/link.h"
 #include "client/local/session.h"
+#include "client/playback/session.h"
 #include "client/session/session.h"
 
 /* How a session stands now. */
@@ -43,6 +44,7 @@ typedef struct pawl_client_kind {
 
 extern const pawl_client_kind pawl_online_kind;
 extern const pawl_client_kind pawl_local_kind;
+extern const pawl_client_kind pawl_playback_kind;
 
 /* What a pawl_controls points to. */
 typedef struct pawl_player_handle {
@@ -60,6 +62,7 @@ struct pawl_client {
     pawl_view view;
 
     pawl_local_session *local; /* NULL for any other kind */
+    pawl_playback *playback;   /* likewise */
 
     /* The rest is for an online client. */
     pawl_link *link; /* NULL with the caller's transport */

@@ -29,6 +29,9 @@ static pawl_result set_up(pawl_client *client, pawl_error *error) {
         client->handles[i] = (pawl_player_handle){client, i};
     }
     client->kind = client->def.local != NULL ? &pawl_local_kind : &pawl_online_kind;
+    if (client->def.playback != NULL) {
+        client->kind = &pawl_playback_kind;
+    }
     return client->kind->init(client, error);
 }
 

@@ -21,8 +21,8 @@ static const pawl_game *find_game(const pawl_game *const *games, const pawl_matc
     return found;
 }
 
-static pawl_result choose_game(const pawl_client_def *def, const pawl_match_header *header,
-                               const pawl_game **game, pawl_error *error) {
+pawl_result pawl_local_choose_game(const pawl_client_def *def, const pawl_match_header *header,
+                                   const pawl_game **game, pawl_error *error) {
     *game = def->game;
     if (*game == NULL && (def->games == NULL || def->games[0] == NULL)) {
         return pawl_fail(error, PAWL_ERROR_ARGUMENT, "a client needs a game");
@@ -85,7 +85,7 @@ pawl_result pawl_local_create_sim(const pawl_client_def *client_def, const pawl_
     }
     const pawl_match_header *given = def->save != NULL ? &def->save->header : def->header;
     const pawl_game *game = NULL;
-    const pawl_result result = choose_game(client_def, given, &game, error);
+    const pawl_result result = pawl_local_choose_game(client_def, given, &game, error);
     if (result != PAWL_OK) {
         return result;
     }

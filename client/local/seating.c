@@ -14,13 +14,16 @@ static const char *name_of(const pawl_player_def *player) {
     return player->name != NULL ? player->name : "player";
 }
 
+static bool is_free_saved(const pawl_local_session *session, uint32_t slot) {
+    return slot < session->seat_count && session->seats[slot].role == PAWL_LOCAL_NOBODY &&
+           player_in(session, slot)->status != PAWL_PLAYER_ABSENT;
+}
+
 /* The first saved player's slot that nobody has taken, with this name unless that is NULL. */
 static uint32_t find_saved(const pawl_local_session *session, const char *name) {
     for (uint32_t slot = 0; slot < session->seat_count; slot++) {
-        const pawl_player *player = player_in(session, slot);
-        if (session->seats[slot].role == PAWL_LOCAL_NOBODY &&
-            player->status != PAWL_PLAYER_ABSENT &&
-            (name == NULL || strcmp(player->name, name) == 0)) {
+        if (is_free_saved(session, slot) &&
+            (name == NULL || strcmp(player_in(session, slot)->name, name) == 0)) {
             return slot;
         }
     }
@@ -92,7 +95,13 @@ static pawl_result seat_own_players(pawl_local_session *session, pawl_error *err
         if (result != PAWL_OK) {
             return result;
         }
-        session->own_slots[i] = find_saved(session, name_of(&def->players[i]));
+        const uint32_t *wanted = session->def.own_slots;
+        if (wanted != NULL && !is_free_saved(session, wanted[i])) {
+            return pawl_fail(error, PAWL_ERROR_ARGUMENT, "slot %u has no saved player to take over",
+                             wanted[i]);
+        }
+        session->own_slots[i] =
+            wanted != NULL ? wanted[i] : find_saved(session, name_of(&def->players[i]));
         if (session->own_slots[i] != PAWL_NO_SLOT) {
             seat_own(session, i, session->own_slots[i]);
         }

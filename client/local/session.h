@@ -66,6 +66,10 @@ pawl_result pawl_local_check_speed(uint32_t speed, pawl_error *error);
 
 /* ---- match.c ---- */
 
+/* The client's game for `header`, which may be NULL. */
+pawl_result pawl_local_choose_game(const pawl_client_def *def, const pawl_match_header *header,
+                                   const pawl_game **game, pawl_error *error);
+
 /* Makes the state that the session starts from. */
 pawl_result pawl_local_create_sim(const pawl_client_def *client_def, const pawl_local_def *def,
                                   pawl_sim **sim, pawl_error *error);

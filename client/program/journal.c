@@ -1,6 +1,8 @@
 /* Writes what happens, for people on standard error and for programs everywhere else. */
 #include "client/program/journal.h"
 
+#include <pawl/playback.h>
+
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -80,20 +82,24 @@ static void add_slot(cJSON *line, uint32_t slot) {
 
 static void note_join(pawl_journal *journal, const pawl_client *client, uint64_t tick) {
     const pawl_client_def *def = &journal->options->client;
-    if (def->player_count == 0) {
+    journal->slot_count = client == journal->replay ? 0 : def->player_count;
+    if (journal->slot_count == 0) {
         cJSON *line = tick_event("joined", tick);
-        add_slot(line, PAWL_NO_SLOT);
+        add_slot(line, pawl_client_slot(client, 0));
         print(journal, line);
         pawl_log_info(&journal->log, "watching from tick %" PRIu64, tick);
     }
-    journal->slot_count = def->player_count;
-    for (uint32_t i = 0; i < def->player_count; i++) {
+    for (uint32_t i = 0; i < journal->slot_count; i++) {
         journal->slots[i] = pawl_client_slot(client, i);
+        const char *name =
+            journal->replay != NULL
+                ? pawl_state_player(pawl_client_state(client), journal->slots[i])->name
+                : def->players[i].name;
         cJSON *line = tick_event("joined", tick);
         add_slot(line, journal->slots[i]);
-        pawl_json_add_string(line, "name", def->players[i].name);
+        pawl_json_add_string(line, "name", name);
         print(journal, line);
-        pawl_log_info(&journal->log, "%s joined in slot %u at tick %" PRIu64, def->players[i].name,
+        pawl_log_info(&journal->log, "%s joined in slot %u at tick %" PRIu64, name,
                       journal->slots[i], tick);
     }
 }
@@ -270,8 +276,23 @@ static void add_players(cJSON *line, const pawl_journal *journal) {
     pawl_json_add_u64(line, "commands_rejected", journal->commands_rejected);
 }
 
-void pawl_journal_summary(const pawl_journal *journal, const pawl_client_stats *stats,
-                          uint64_t frames) {
+static void add_replay(cJSON *line, const pawl_playback_info *info) {
+    pawl_json_add_u64(line, "first_tick", info->first_tick);
+    pawl_json_add_u64(line, "last_tick", info->last_tick);
+    pawl_json_add_bool(line, "complete", info->is_complete);
+    if (info->mismatch.result == PAWL_OK) {
+        pawl_json_add_null(line, "first_bad_tick");
+    } else {
+        pawl_json_add_u64(line, "first_bad_tick", info->first_bad_tick);
+    }
+}
+
+void pawl_journal_summary(pawl_journal *journal, const pawl_client *client, uint64_t frames) {
+    const pawl_client_stats *stats = pawl_client_get_stats(client);
+    if (client == journal->replay) {
+        journal->slots[0] = pawl_client_slot(client, 0);
+        journal->slot_count = journal->slots[0] != PAWL_NO_SLOT;
+    }
     const int64_t round_trip_us = stats->round_trip_ns / PAWL_MICROSECOND_NS;
     cJSON *line = pawl_json_event("summary");
     add_players(line, journal);
@@ -290,6 +311,9 @@ void pawl_journal_summary(const pawl_journal *journal, const pawl_client_stats *
     pawl_json_add_u64(line, "presses_sent", stats->presses_sent);
     pawl_json_add_u64(line, "presses_confirmed", stats->presses_confirmed);
     pawl_json_add_u64(line, "presses_expired", stats->presses_expired);
+    if (journal->replay != NULL) {
+        add_replay(line, pawl_playback_get_info(journal->replay));
+    }
     print(journal, line);
     if (frames > 0) {
         pawl_log_info(&journal->log,

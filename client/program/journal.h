@@ -16,6 +16,7 @@ typedef struct pawl_journal {
     cJSON *steps; /* of the frame under way */
 
     /* For the summary. */
+    const pawl_client *replay; /* NULL without --replay */
     uint32_t slots[PAWL_MAX_LOCAL_PLAYERS];
     uint32_t slot_count;
     uint32_t result_count;
@@ -38,7 +39,6 @@ void pawl_journal_event(pawl_journal *journal, const pawl_client *client,
 void pawl_journal_frame(pawl_journal *journal, const pawl_client *client,
                         const pawl_draw_list *list, uint64_t frame, int64_t time_ns);
 
-void pawl_journal_summary(const pawl_journal *journal, const pawl_client_stats *stats,
-                          uint64_t frames);
+void pawl_journal_summary(pawl_journal *journal, const pawl_client *client, uint64_t frames);
 
 #endif

@@ -5,8 +5,7 @@
 
 #include <uv.h>
 
-/* These tell one recording from another, and affect no state. */
-static void stamp(pawl_match_header *header) {
+void pawl_local_match_stamp(pawl_match_header *header) {
     uv_timeval64_t now = {0};
     uv_gettimeofday(&now);
     header->start_utc_ms = now.tv_sec * 1000 + now.tv_usec / 1000;
@@ -37,7 +36,7 @@ pawl_result pawl_local_match_open(pawl_local_match *match, const pawl_play_optio
         match->def.header = &match->header;
     }
     if (result == PAWL_OK) {
-        stamp(match->save != NULL ? &match->save->header : &match->header);
+        pawl_local_match_stamp(match->save != NULL ? &match->save->header : &match->header);
     }
     supplies->games[0] = game;
     supplies->games[1] = NULL;

@@ -18,4 +18,7 @@ pawl_result pawl_local_match_open(pawl_local_match *match, const pawl_play_optio
                                   pawl_supplies *supplies, pawl_error *error);
 void pawl_local_match_close(pawl_local_match *match);
 
+/* Sets the id and start time, which tell one recording from another and affect no state. */
+void pawl_local_match_stamp(pawl_match_header *header);
+
 #endif

@@ -4,6 +4,12 @@
 #include "client/program/signals.h"
 
 static pawl_result open_client(pawl_play *play, pawl_error *error) {
+    if (play->watch.replay != NULL) {
+        play->journal.replay = play->watch.replay;
+        const bool takes_over =
+            play->options->takes_over && pawl_client_error(play->client) == NULL;
+        return takes_over ? pawl_watch_take_over(play, error) : PAWL_OK;
+    }
     pawl_client_def def = play->options->client;
     pawl_supplies_lend(&play->supplies, &def);
     def.has_view = play->stage.list != NULL;
@@ -18,15 +24,23 @@ static pawl_result open_client(pawl_play *play, pawl_error *error) {
     return pawl_client_create(&def, &play->client, error);
 }
 
+static pawl_result open_match(pawl_play *play, pawl_error *error) {
+    const pawl_play_options *options = play->options;
+    if (options->replay_path != NULL) {
+        return pawl_watch_open(play, error);
+    }
+    return options->local
+               ? pawl_local_match_open(&play->local, options, &play->supplies, error)
+               : pawl_supplies_read_settings(&play->supplies, &options->match.settings, error);
+}
+
 static pawl_result open_all(pawl_play *play, pawl_error *error) {
     const pawl_play_options *options = play->options;
     pawl_supplies *supplies = &play->supplies;
     pawl_result result =
         pawl_supplies_open(supplies, &options->shared, &options->content.paths, error);
     if (result == PAWL_OK) {
-        result = options->local
-                     ? pawl_local_match_open(&play->local, options, supplies, error)
-                     : pawl_supplies_read_settings(supplies, &options->match.settings, error);
+        result = open_match(play, error);
     }
     if (result == PAWL_OK) {
         result = pawl_pilot_open(&play->pilot, options, supplies, error);
@@ -42,6 +56,7 @@ static pawl_result open_all(pawl_play *play, pawl_error *error) {
 }
 
 static void close_all(pawl_play *play) {
+    pawl_watch_close(play);
     pawl_client_destroy(play->client);
     pawl_stage_close(&play->stage);
     pawl_journal_close(&play->journal, NULL);
@@ -66,6 +81,10 @@ static int judge_local(const pawl_play *play, const pawl_log *log) {
 
 /* `status` is the client's when the last frame was over. */
 static int judge(const pawl_play *play, pawl_client_status status, const pawl_log *log) {
+    const int replay_status = play->watch.replay != NULL ? pawl_watch_judge(play) : PAWL_EXIT_OK;
+    if (replay_status != PAWL_EXIT_OK || play->client == play->watch.replay) {
+        return replay_status;
+    }
     if (play->options->local) {
         return judge_local(play, log);
     }
@@ -101,7 +120,7 @@ static int run(pawl_play *play, const pawl_log *log) {
         pawl_journal_close(&play->journal, &error) != PAWL_OK) {
         exit_status = pawl_log_failure(log, &error);
     }
-    pawl_journal_summary(&play->journal, pawl_client_get_stats(play->client), play->frames);
+    pawl_journal_summary(&play->journal, play->client, play->frames);
     if (ended_by_itself) {
         pawl_play_linger(play);
     }

@@ -13,6 +13,11 @@ static const char *const EXCLUSIVE[][2] = {
 static const char *const LOCAL_ONLY[] = {"seed",        "tick-rate", "slots",  "resume",
                                          "resume-tick", "speed",     "record", "bots"};
 static const char *const ONLINE_ONLY[] = {"room", "predict", "delay", "link", "any-build"};
+static const char *const REPLAY_ONLY[] = {"seek", "follow", "take-over"};
+static const char *const NOT_FOR_REPLAY[] = {
+    "local",       "lab",  "seed",    "tick-rate", "slots", "set",      "content", "resume",
+    "resume-tick", "bots", "players", "name",      "data",  "spectate", "fault"};
+static const char *const TAKE_OVER_ONLY[] = {"script", "bot", "record", "timestep"};
 static const char *const SUBSTEP_ONLY[] = {"max-step-ms", "max-steps"};
 static const char *const DEFAULT_NAMES[PAWL_MAX_LOCAL_PLAYERS] = {"player", "player-2", "player-3",
                                                                   "player-4"};
@@ -38,6 +43,32 @@ static pawl_result check_pairs(const pawl_options *options, pawl_error *error) {
     return PAWL_OK;
 }
 
+static pawl_result check_replay(const pawl_options *options, const pawl_play_options *play,
+                                pawl_error *error) {
+    const char *name = first_set(options, REPLAY_ONLY, PAWL_COUNT(REPLAY_ONLY));
+    if (play->replay_path == NULL) {
+        return name != NULL ? pawl_fail(error, PAWL_ERROR_ARGUMENT, "--%s needs --replay", name)
+                            : PAWL_OK;
+    }
+    name = first_set(options, NOT_FOR_REPLAY, PAWL_COUNT(NOT_FOR_REPLAY));
+    if (name != NULL) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "--replay and --%s cannot be used together",
+                         name);
+    }
+    if (play->script_paths.count > 1) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "--replay takes one --script, for one slot");
+    }
+    name = first_set(options, TAKE_OVER_ONLY, PAWL_COUNT(TAKE_OVER_ONLY));
+    if (name != NULL && !play->takes_over && (play->headless || play->script_paths.count > 0)) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "--%s needs --take-over with --replay", name);
+    }
+    return PAWL_OK;
+}
+
+static const char *mode_name(const pawl_play_options *play) {
+    return play->replay_path != NULL ? "replay" : "local";
+}
+
 static pawl_result check_online(const pawl_options *options, const pawl_play_options *play,
                                 pawl_error *error) {
     if (play->client.timestep == PAWL_TIMESTEP_SUBSTEP) {
@@ -52,8 +83,8 @@ static pawl_result check_online(const pawl_options *options, const pawl_play_opt
 
 static pawl_result check_local(const pawl_play_options *play, pawl_error *error) {
     if (play->client.address != NULL) {
-        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "--local has no server, but %s was given",
-                         play->client.address);
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "--%s has no server, but %s was given",
+                         mode_name(play), play->client.address);
     }
     if (play->headless && play->speed == 0 && play->limit_ns == 0 && play->limit_frames == 0) {
         return pawl_fail(error, PAWL_ERROR_ARGUMENT,
@@ -99,7 +130,7 @@ static void warn_of_idle_options(const pawl_options *options, const pawl_play_op
     const pawl_log log = pawl_shared_log(&play->shared);
     const char *name = first_set(options, ONLINE_ONLY, PAWL_COUNT(ONLINE_ONLY));
     if (play->local && name != NULL) {
-        pawl_log_warning(&log, "--%s has no effect with --local", name);
+        pawl_log_warning(&log, "--%s has no effect with --%s", name, mode_name(play));
     }
     name = first_set(options, SUBSTEP_ONLY, PAWL_COUNT(SUBSTEP_ONLY));
     if (play->client.timestep != PAWL_TIMESTEP_SUBSTEP && name != NULL) {
@@ -110,6 +141,10 @@ static void warn_of_idle_options(const pawl_options *options, const pawl_play_op
 pawl_result pawl_play_options_settle(const pawl_options *options, pawl_play_options *play,
                                      pawl_error *error) {
     pawl_result result = check_pairs(options, error);
+    if (result == PAWL_OK) {
+        result = check_replay(options, play, error);
+    }
+    play->local |= play->replay_path != NULL;
     if (result == PAWL_OK && play->lab) {
         return pawl_lab_settle(options, play, error);
     }

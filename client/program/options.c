@@ -94,6 +94,28 @@ static void add_local_options(pawl_options *options, pawl_play_options *play) {
     pawl_content_options_add(options, &play->content);
 }
 
+static pawl_result parse_seek(const char *text, void *target, pawl_error *error) {
+    const bool is_end = strcasecmp(text, "end") == 0;
+    int64_t tick = 0;
+    if (!is_end && pawl_parse_i64(text, 0, INT64_MAX, &tick, NULL) != PAWL_OK) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "expected a tick or end, not \"%.60s\"", text);
+    }
+    *(uint64_t *)target = is_end ? PAWL_LAST_TICK : (uint64_t)tick;
+    return PAWL_OK;
+}
+
+static void add_replay_options(pawl_options *options, pawl_play_options *play) {
+    const pawl_option rows[] = {
+        pawl_option_string("replay", "FILE", &play->replay_path, "Watch a replay, at --speed"),
+        pawl_option_custom("seek", "TICK|end", parse_seek, &play->seek_tick, "Start at this tick"),
+        pawl_option_u32("follow", "SLOT", &play->follow_slot, 0, PAWL_MAX_SLOTS - 1,
+                        "See it as this player did"),
+        pawl_option_flag("take-over", &play->takes_over,
+                         "Play on locally in that slot, with bots in the others (F9)"),
+    };
+    pawl_options_add(options, "Replays", rows, PAWL_COUNT(rows));
+}
+
 static void add_frame_options(pawl_options *options, pawl_play_options *play) {
     const pawl_option rows[] = {
         pawl_option_flag("headless", &play->headless, "Open no window, and need no display"),
@@ -158,23 +180,27 @@ bool pawl_play_options_parse(pawl_play_options *play, int argc, char *const *arg
                              int *exit_status) {
     pawl_options options = {
         .program = "pawl-client",
-        .summary = "Plays on a Pawl server or locally, in a window or headless.\n"
-                   "Of the match's options, --set and --content also work online.\n"
-                   "In the window, F11 fills the screen and Escape leaves.",
+        .summary =
+            "Plays on a Pawl server or locally, or shows a replay, in a window or headless.\n"
+            "Of the match's options, --set and --content also work online.\n"
+            "In the window, F11 fills the screen and Escape leaves.",
         .examples = "pawl-client 127.0.0.1:7777 --name Ada\n"
                     "pawl-client --local --bots 3 --set rounds=3 --record match.pawl\n"
+                    "pawl-client --replay match.pawl --seek 1800 --follow 0\n"
                     "pawl-client --link rtt=150,jitter=30,loss=10\n"
                     "pawl-client --headless --bot --seconds 10 --screenshot match.png\n"
                     "pawl-client --headless --script taps.txt --ticks 600 --hashes hashes.txt",
     };
     *play = (pawl_play_options){.client = pawl_client_default_def(),
                                 .size = {PAWL_SCREEN_WIDTH, PAWL_SCREEN_HEIGHT},
+                                .follow_slot = PAWL_NO_SLOT,
                                 .speed = PAWL_NORMAL_SPEED};
     add_player_options(&options, play);
     pawl_client_options_add(
         &options, &play->client,
         "Most ticks of prediction; 0 is pure lockstep (default: 20, or 0 if the game asks)");
     add_local_options(&options, play);
+    add_replay_options(&options, play);
     add_frame_options(&options, play);
     add_overlay_options(&options, play);
     add_limit_options(&options, play);

@@ -30,10 +30,15 @@ typedef struct pawl_play_options {
 
     pawl_match_options match;
     pawl_content_options content;
-    bool local;
+    bool local; /* there is no server: also with --replay */
     uint32_t bot_count;
     int64_t speed; /* in thousandths */
     const char *record_path;
+
+    const char *replay_path;
+    uint64_t seek_tick;
+    uint32_t follow_slot;
+    bool takes_over;
 
     bool headless;
     bool lab;

@@ -3,7 +3,7 @@
 
 #include "client/program/palette.h"
 
-#include <pawl/local.h>
+#include <pawl/playback.h>
 
 #include <stdio.h>
 #include <string.h>
@@ -23,7 +23,7 @@ pawl_overlay pawl_overlay_start(const pawl_play_options *options) {
                           .shows_shapes = options->shows_shapes};
 }
 
-static uint32_t slower(uint32_t speed) {
+uint32_t pawl_overlay_slower(uint32_t speed) {
     uint32_t found = speed;
     for (uint32_t i = 0; i < PAWL_COUNT(SPEEDS) && SPEEDS[i] < speed; i++) {
         found = SPEEDS[i];
@@ -31,7 +31,7 @@ static uint32_t slower(uint32_t speed) {
     return found;
 }
 
-static uint32_t faster(uint32_t speed) {
+uint32_t pawl_overlay_faster(uint32_t speed) {
     for (uint32_t i = 0; i < PAWL_COUNT(SPEEDS); i++) {
         if (SPEEDS[i] > speed) {
             return SPEEDS[i];
@@ -53,9 +53,9 @@ static void take_local_key(pawl_client *client, const pawl_local_info *info, SDL
     } else if (key == SDL_SCANCODE_F6) {
         pawl_local_step(client, NULL);
     } else if (key == SDL_SCANCODE_F7) {
-        pawl_local_set_speed(client, slower(info->speed), NULL);
+        pawl_local_set_speed(client, pawl_overlay_slower(info->speed), NULL);
     } else if (key == SDL_SCANCODE_F8) {
-        pawl_local_set_speed(client, faster(info->speed), NULL);
+        pawl_local_set_speed(client, pawl_overlay_faster(info->speed), NULL);
     }
 }
 
@@ -83,8 +83,8 @@ void pawl_overlay_take_keys(pawl_overlay *overlay, const pawl_window_input *inpu
     }
 }
 
-static void draw_label(pawl_draw_list *list, pawl_draw_space space, float y, uint32_t rgb,
-                       const char *text) {
+void pawl_overlay_draw_label(pawl_draw_list *list, pawl_draw_space space, float y, uint32_t rgb,
+                             const char *text) {
     const pawl_point half = {(float)strlen(text) * 3.9F + 14, 13};
     const pawl_point center = {space == PAWL_SPACE_RIGHT ? -half.x - 16 : 0, y};
     pawl_draw_reset_pen(list, space);
@@ -95,7 +95,8 @@ static void draw_label(pawl_draw_list *list, pawl_draw_space space, float y, uin
 static void draw_shapes(const pawl_client *client, pawl_draw_list *list) {
     const pawl_game *game = pawl_client_game(client);
     if (game->draw_debug == NULL) {
-        draw_label(list, PAWL_SPACE_TOP, -122, PAWL_DETAIL_RGB, "This game draws no shapes");
+        pawl_overlay_draw_label(list, PAWL_SPACE_TOP, -122, PAWL_DETAIL_RGB,
+                                "This game draws no shapes");
         return;
     }
     pawl_draw_reset_pen(list, PAWL_SPACE_CENTER);
@@ -106,7 +107,8 @@ static void draw_shapes(const pawl_client *client, pawl_draw_list *list) {
     if (list->item_count > PAWL_MAX_DRAW_ITEMS - RESERVED_ITEMS) {
         list->dropped_count += list->item_count - (PAWL_MAX_DRAW_ITEMS - RESERVED_ITEMS);
         list->item_count = PAWL_MAX_DRAW_ITEMS - RESERVED_ITEMS;
-        draw_label(list, PAWL_SPACE_TOP, -122, PAWL_WARNING_RGB, "Too many shapes to show all");
+        pawl_overlay_draw_label(list, PAWL_SPACE_TOP, -122, PAWL_WARNING_RGB,
+                                "Too many shapes to show all");
     }
 }
 
@@ -122,14 +124,23 @@ static void draw_speed(const pawl_client *client, const pawl_local_info *info,
     } else {
         return;
     }
-    draw_label(list, PAWL_SPACE_TOP, -92, PAWL_WARNING_RGB, text);
+    pawl_overlay_draw_label(list, PAWL_SPACE_TOP, -92, PAWL_WARNING_RGB, text);
 }
 
-static void draw_help(bool is_local, pawl_draw_list *list) {
-    draw_label(list, PAWL_SPACE_BOTTOM, 128, PAWL_TITLE_RGB,
-               is_local ? "F1 help    F3 shapes    F5 pause    F6 step    F7 slower    F8 faster"
-                          "    Esc leave"
-                        : "F1 help    F2 net graph    F3 shapes    F11 full screen    Esc leave");
+static void draw_help(const pawl_client *client, pawl_draw_list *list) {
+    const bool is_local = pawl_local_get_info(client) != NULL;
+    if (pawl_playback_get_info(client) != NULL) {
+        pawl_overlay_draw_label(
+            list, PAWL_SPACE_BOTTOM, 128, PAWL_TITLE_RGB,
+            "F1 help    Space pause    , . step    Left Right jump    Up Down speed"
+            "    Tab player    F9 take over    Esc leave");
+        return;
+    }
+    pawl_overlay_draw_label(
+        list, PAWL_SPACE_BOTTOM, 128, PAWL_TITLE_RGB,
+        is_local ? "F1 help    F3 shapes    F5 pause    F6 step    F7 slower    F8 faster"
+                   "    Esc leave"
+                 : "F1 help    F2 net graph    F3 shapes    F11 full screen    Esc leave");
 }
 
 void pawl_overlay_draw(pawl_overlay *overlay, const pawl_client *client, int64_t now_ns,
@@ -144,8 +155,10 @@ void pawl_overlay_draw(pawl_overlay *overlay, const pawl_client *client, int64_t
     if (overlay->shows_shapes) {
         draw_shapes(client, list);
     }
-    if (overlay->shows_net && local != NULL) {
-        draw_label(list, PAWL_SPACE_RIGHT, 0, PAWL_DETAIL_RGB, "Local play has no network");
+    if (overlay->shows_net && (local != NULL || pawl_playback_get_info(client) != NULL)) {
+        pawl_overlay_draw_label(list, PAWL_SPACE_RIGHT, 0, PAWL_DETAIL_RGB,
+                                local != NULL ? "Local play has no network"
+                                              : "A replay has no network");
     } else if (overlay->shows_net) {
         pawl_net_graph_draw(&overlay->graph, list);
     }
@@ -153,6 +166,6 @@ void pawl_overlay_draw(pawl_overlay *overlay, const pawl_client *client, int64_t
         draw_speed(client, local, list);
     }
     if (overlay->shows_help || overlay->greets) {
-        draw_help(local != NULL, list);
+        draw_help(client, list);
     }
 }

@@ -26,4 +26,12 @@ void pawl_overlay_take_keys(pawl_overlay *overlay, const pawl_window_input *inpu
 void pawl_overlay_draw(pawl_overlay *overlay, const pawl_client *client, int64_t now_ns,
                        pawl_draw_list *list);
 
+/* The next of the speeds that the keys go through. */
+uint32_t pawl_overlay_slower(uint32_t speed);
+uint32_t pawl_overlay_faster(uint32_t speed);
+
+/* One line on a dark plate. */
+void pawl_overlay_draw_label(pawl_draw_list *list, pawl_draw_space space, float y, uint32_t rgb,
+                             const char *text);
+
 #endif

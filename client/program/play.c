@@ -82,6 +82,9 @@ static void listen_to_user(pawl_play *play) {
         play->wants_to_quit = true;
     } else if (window != NULL) {
         pawl_overlay_take_keys(&play->stage.overlay, pawl_window_last_input(window), play->client);
+        if (play->watch.replay != NULL) {
+            pawl_watch_listen(play);
+        }
     }
 }
 
@@ -119,14 +122,36 @@ static void show(pawl_play *play, pawl_client_status status, int64_t now_ns) {
         .time_ns = now_ns,
     };
     pawl_stage_compose(&play->stage, play->client, &screen);
-    pawl_pilot_tell_devices(&play->pilot, play->stage.list);
+    if (play->client != play->watch.replay) {
+        pawl_pilot_tell_devices(&play->pilot, play->stage.list);
+    }
+    if (play->watch.replay != NULL && play->stage.list != NULL) {
+        pawl_watch_draw(play, play->stage.list);
+    }
     if (play->stage.window != NULL) {
         pawl_window_show(play->stage.window, play->stage.list);
     }
 }
 
+/* A replay's window outlasts the end, so that the user can go back. */
+static bool stays_open(const pawl_play *play) {
+    return play->watch.replay != NULL && !play->options->headless &&
+           play->options->limit_ticks == 0;
+}
+
+/* The last frame of a match shows the match, for the screenshot. A replay tells of its failure
+ * beside the timeline. */
+static pawl_client_status shown_status(const pawl_play *play) {
+    const pawl_client_status status = pawl_client_get_status(play->client);
+    const bool is_watching = play->client == play->watch.replay;
+    const bool shows_end = play->options->shows_results || (stays_open(play) && !is_watching);
+    const bool hides = status == PAWL_CLIENT_ENDED ? !shows_end : is_watching;
+    return hides ? PAWL_CLIENT_PLAYING : status;
+}
+
 static pawl_result run_frame(pawl_play *play, int64_t now_ns, pawl_error *error) {
     pawl_client_update(play->client, now_ns);
+    pawl_watch_switch(play, now_ns);
     if (play->has_joined && play->pilot.client == NULL) {
         const pawl_result result =
             pawl_pilot_take_control(&play->pilot, play->client, play->join_ns, error);
@@ -134,10 +159,7 @@ static pawl_result run_frame(pawl_play *play, int64_t now_ns, pawl_error *error)
             return result;
         }
     }
-    /* The last frame of a match shows the match, for the screenshot. */
-    const pawl_client_status status = pawl_client_get_status(play->client);
-    const bool hides_end = status == PAWL_CLIENT_ENDED && !play->options->shows_results;
-    show(play, hides_end ? PAWL_CLIENT_PLAYING : status, now_ns);
+    show(play, shown_status(play), now_ns);
     if (play->has_joined) {
         if (play->frames == 0 && !play->options->local) {
             play->first_frame_ns = now_ns;
@@ -193,7 +215,8 @@ pawl_result pawl_play_run(pawl_play *play, pawl_error *error) {
             connected_ns = now_ns;
         }
         const pawl_result result = run_frame(play, now_ns, error);
-        if (result != PAWL_OK || play->wants_to_quit || is_over(play->client) ||
+        if (result != PAWL_OK || play->wants_to_quit ||
+            (is_over(play->client) && !stays_open(play)) ||
             has_reached_limit(play, connected_ns, now_ns)) {
             return result;
         }
@@ -216,6 +239,9 @@ void pawl_play_leave(pawl_play *play) {
 /* Nobody waits to read that a local session has run the ticks that were asked for. */
 static int64_t linger_seconds(const pawl_play *play) {
     const pawl_state *state = pawl_client_state(play->client);
+    if (play->watch.replay != NULL) {
+        return 0;
+    }
     if (state != NULL && pawl_state_phase(state) == PAWL_MATCH_FINISHED) {
         return RESULTS_SECONDS;
     }

@@ -6,12 +6,14 @@
 #include "client/program/local_match.h"
 #include "client/program/pilot.h"
 #include "client/program/stage.h"
+#include "client/program/watch.h"
 
 /* All times are on pawl_now_ns's clock, or on a virtual one in a headless local session. */
 typedef struct pawl_play {
     const pawl_play_options *options;
     pawl_supplies supplies;
     pawl_local_match local;
+    pawl_watch watch;
     pawl_pilot pilot;
     pawl_journal journal;
     pawl_stage stage;

@@ -1,5 +1,5 @@
 /* A client: it latches inputs, follows the server's clock, and runs the same simulation.
- * With <pawl/local.h> it runs a match without a server.
+ * With <pawl/local.h> it runs a match without a server, and with <pawl/playback.h> a replay.
  *
  * Times are nanoseconds on any monotonic clock. A client starts no thread, and is used from one
  * thread at a time. */
@@ -24,7 +24,8 @@ enum {
 #define PAWL_PREDICT_AUTO UINT32_MAX
 
 typedef struct pawl_client pawl_client;
-typedef struct pawl_local_def pawl_local_def; /* <pawl/local.h> */
+typedef struct pawl_local_def pawl_local_def;       /* <pawl/local.h> */
+typedef struct pawl_playback_def pawl_playback_def; /* <pawl/playback.h> */
 
 typedef enum pawl_client_status {
     PAWL_CLIENT_CONNECTING,
@@ -138,6 +139,9 @@ typedef struct pawl_client_def {
     uint32_t timestep;   /* a pawl_timestep_kind: fixed; substep needs `local` */
     uint32_t max_steps;  /* of one frame in substep: 8 */
     int64_t max_step_ns; /* in substep: 0, which is the match's tick */
+
+    /* Instead of `address`, `send` or `local`: a replay to play. */
+    const pawl_playback_def *playback;
 } pawl_client_def;
 
 typedef struct pawl_client_stats {

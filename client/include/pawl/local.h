@@ -38,6 +38,9 @@ struct pawl_local_def {
     /* Runs before the inputs of `tick` are taken, with the client's `user`. Unlike `on_event` it
      * may set inputs and send commands, which fall on that tick whatever the frame rate. */
     void (*on_input)(void *user, pawl_client *client, uint64_t tick, int64_t step_ns);
+
+    /* With `save`: a saved slot for each own player, whatever the names. NULL to go by those. */
+    const uint32_t *own_slots;
 };
 
 /* The size tells a later release which fields this caller knows. */
