@@ -25,4 +25,5 @@ for target in x86_64-linux-gnu:amd64 aarch64-linux-gnu:arm64 arm-linux-gnueabihf
     fi
 done
 need "${needs[@]}"
-python3 tests/cross/check.py "$@"
+need_python_tools
+build/venv/bin/python tests/cross/check.py "$@"

@@ -148,6 +148,8 @@ static void name_fields(comparison *both, pawl_rerun runs[2]) {
                                                 : "neither");
         if (diff_keyframes(runs, &both->list, &tick)) {
             pawl_differences_show_fields(&both->list, request, tick, "in the next keyframes");
+        } else {
+            pawl_replay_say(request, "No keyframe follows. --other-game would name the fields.");
         }
     }
 }

@@ -27,7 +27,8 @@ static void show_facts(const pawl_replay_request *request, const pawl_report_inf
     pawl_json_add_string(request->summary, "server_hash", info->has_server_state ? server : NULL);
 }
 
-/* Says whose state this machine computes. If the report lacks the server's, it lists the fields. */
+/* Says whose state this machine computes. If the report lacks the state that the server recorded,
+ * and this machine has it, it lists the fields from that. */
 static pawl_result arbitrate(const pawl_replay_request *request, const pawl_rerun *run,
                              pawl_differences *list, pawl_error *error) {
     const pawl_report_info *info = pawl_report_get_info(request->report);
@@ -39,7 +40,7 @@ static pawl_result arbitrate(const pawl_replay_request *request, const pawl_reru
     pawl_json_add_string(request->summary, "agrees_with", side);
     pawl_replay_say(request, "Run again here, the tick agrees with %s%s.",
                     strcmp(side, "neither") == 0 ? "" : "the ", side);
-    if (info->has_server_state || hash != run->recorded_hash) {
+    if (info->hashes[PAWL_REPORT_SERVER] == hash || hash != run->recorded_hash) {
         return PAWL_OK;
     }
     pawl_state *client = NULL;

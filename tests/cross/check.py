@@ -11,9 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from feed import write_feed
+
 SIMULATION = ("base", "math", "time", "input", "physics", "sim", "games")
 PRESENTATION_FILES = ("draw", "bot")  # by the start of their names
 PRESENTATION_FUNCTIONS = ("pawl_tick_overstep",)
+FEED = Path("build/cross/replays.feed")
 RUN_LIMIT_S = 900  # only so that a hang ends
 
 # Instructions that compute with floats. Moves, shuffles and masks only copy bits.
@@ -162,7 +165,7 @@ def compare(expected: dict[str, str], digests: dict[str, str], how: str = "") ->
 def measure(build: Build) -> tuple[dict[str, str], dict[str, str] | None]:
     compile_scenes(build)
     check_no_floats(build)
-    digests = run_scenes(build, build.instructions)
+    digests = run_scenes(build, build.instructions, str(FEED))
     has_vectors = build.instructions != "scalar"
     return digests, run_scenes(build, "scalar", "scalar") if has_vectors else None
 
@@ -175,6 +178,7 @@ def main(words: list[str]) -> int:
     others = [b for b in BUILDS[1:] if not words or any(word in b.name for word in words)]
     expected: dict[str, str] = {}
     failures = 0
+    write_feed(FEED)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         jobs = {build: pool.submit(measure, build) for build in (BUILDS[0], *others)}
         for build, job in jobs.items():

@@ -1,5 +1,6 @@
-/* Prints the instruction set in use, and then a digest of each scene. With the argument "scalar"
- * it runs the physics scenes alone, with the vector code turned off at run time. */
+/* Prints the instruction set in use, and then a digest of each scene. The argument is the feed of
+ * replays. With "scalar" instead, it runs the physics scenes alone, with the vector code turned off
+ * at run time. */
 #include "tests/cross/scenes.h"
 
 #include <inttypes.h>
@@ -41,11 +42,12 @@ void require(bool holds, const char *what) {
 
 int main(int count, char **arguments) {
     const bool is_scalar = count == 2 && strcmp(arguments[1], "scalar") == 0;
-    require(count == 1 || is_scalar, "no argument, or \"scalar\"");
+    require(count == 2, "the feed of replays, or \"scalar\"");
     hash_worlds(!is_scalar);
     if (!is_scalar) {
         hash_maths();
         hash_games();
+        verify_replays(arguments[1]);
     }
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

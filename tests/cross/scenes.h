@@ -20,5 +20,6 @@ void require(bool holds, const char *what);
 void hash_maths(void);
 void hash_worlds(bool uses_vectors);
 void hash_games(void);
+void verify_replays(const char *feed_path);
 
 #endif

@@ -47,7 +47,7 @@ def change_tick_73(blocks, index, value):
     block.set_values(records)
 
 
-@pytest.mark.parametrize("tick", [0, 49, 50, 73, TICKS])
+@pytest.mark.parametrize("tick", [0, 74, 75, 76, TICKS])
 def test_state_shows_what_the_records_add_up_to(pawl, blocks, tick):
     ticks = list(read_ticks(blocks))[:tick]
     state = pawl.replay("state", "a.pawl", "--tick", tick, *TALLY)
@@ -116,13 +116,13 @@ def test_diff_names_a_command_a_step_and_the_roster(diff, blocks):
 def test_diff_names_the_field_in_which_two_builds_part(pawl, tmp_path):
     (tmp_path / "walk.script").write_text("@1 axis move_x 0.5\n")
     for name, game in ("a.pawl", TALLY), ("b.pawl", faulty("counter")):
-        options = "--local", "--script", "walk.script", "--ticks", 60, "--tick-rate", 5
+        options = "--local", "--script", "walk.script", "--ticks", 80, "--tick-rate", 5
         pawl.start(
             "pawl-client", "--headless", "--json", *options, "--record", name, *game
         ).finish()
     files = "diff", "a.pawl", "b.pawl"
     assert has(pawl.replay(*files).finish(1), kind="state", first_bad_tick=GUST_TICK)
-    for tick, options in (50, []), (GUST_TICK, ["--other-game", faulty("counter")[1]]):
+    for tick, options in (75, []), (GUST_TICK, ["--other-game", faulty("counter")[1]]):
         summary = pawl.replay(*files, *TALLY, *options).finish(1)
         (field,) = summary["fields"]
         assert (summary["fields_tick"], field["path"]) == (tick, "slots[0].position")
@@ -144,21 +144,21 @@ def test_synctest_passes_a_sound_game(pawl, game):
 
 
 def test_verify_names_the_field_from_the_next_keyframe(pawl, tmp_path, blocks):
-    keyframe = find(blocks, KEYFRAME, 100)
+    keyframe = find(blocks, KEYFRAME, 75)
     mix = next(
         at for at in range(0, 256, 4) if keyframe.content[at + 3] or keyframe.content[at + 2]
     )
     keyframe.content = keyframe.content[:mix] + bytes(8) + keyframe.content[mix + 8 :]
     (tmp_path / "b.pawl").write_bytes(write_blocks(blocks))
     summary = pawl.replay("verify", "b.pawl", *TALLY).finish(1)
-    assert summary["fields_tick"] == 100 and paths(summary["fields"]) == ["tally.mix"]
+    assert summary["fields_tick"] == 75 and paths(summary["fields"]) == ["tally.mix"]
 
 
 @pytest.mark.parametrize("command", [["verify"], ["synctest", "--pause", 0]])
 def test_a_range_leaves_out_the_fault_before_it(pawl, blocks, command):
     arguments = *command, "a.pawl", *faulty("counter")
     assert pawl.replay(*arguments, "--to", 30).finish(1)["first_bad_tick"] == GUST_TICK
-    summary = pawl.replay(*arguments, "--from", 60, "--to", 110).finish()
+    summary = pawl.replay(*arguments, "--from", 80, "--to", 110).finish()
     assert has(summary, ticks=110, hash=list(read_ticks(blocks))[109]["hash"])
     pawl.replay(*arguments, "--from", TICKS + 1).fails(2, f"up to tick {TICKS}")
 
