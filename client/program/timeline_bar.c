@@ -144,8 +144,21 @@ static void draw_pointed(const pawl_client *client, uint64_t tick, pawl_draw_lis
                    "%s   tick %" PRIu64, time, tick);
 }
 
+/* What the game has put along the bottom edge moves up, clear of the bar. */
+static void make_room(pawl_draw_list *list) {
+    for (uint32_t i = 0; i < list->item_count; i++) {
+        pawl_draw_item *item = &list->items[i];
+        const float lift = item->space >= PAWL_SPACE_BOTTOM_LEFT ? PANEL_HEIGHT : 0;
+        item->position.y += lift;
+        for (uint32_t j = 0; item->kind == PAWL_DRAW_POLYGON && j < item->count; j++) {
+            list->points[item->first + j].y += lift;
+        }
+    }
+}
+
 void pawl_timeline_bar_draw(const pawl_timeline_bar *bar, const pawl_client *client,
                             pawl_draw_list *list) {
+    make_room(list);
     pawl_draw_reset_pen(list, PAWL_SPACE_BOTTOM);
     pawl_draw_box(list, pawl_point_at(0, 0), pawl_point_at(list->screen_size.x, PANEL_HEIGHT), 0, 0,
                   0, pawl_rgba(PAWL_BACKDROP_RGB, 0.92F));
