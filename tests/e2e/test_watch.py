@@ -1,6 +1,8 @@
 """pawl-client --replay, against the hashes of the session that recorded the file."""
 
+import pytest
 from programs import read_hashes
+from replay_file import RECORDS, read_blocks, write_blocks
 
 
 def run(pawl, *arguments):
@@ -29,3 +31,16 @@ def test_a_cut_file_plays_and_a_foreign_one_is_refused(pawl, tmp_path):
     assert not summary["complete"]
     assert summary["hash"] == read_hashes(tmp_path / "made")[summary["last_tick"]]
     run(pawl, "--replay", "made").fails(2, "cannot play made")
+
+
+@pytest.mark.parametrize("seek", [0, 150])
+def test_a_hash_that_differs_stops_it_and_names_the_tick(pawl, tmp_path, seek):
+    run(pawl, "--local", "--bot", "--ticks", 200, "--record", "a").finish()
+    blocks = read_blocks((tmp_path / "a").read_bytes())
+    block = [one for one in blocks if one.type == RECORDS][1]
+    records = block.values()
+    records[9][0] ^= 1
+    block.set_values(records)
+    (tmp_path / "b").write_bytes(write_blocks(blocks))
+    summary = run(pawl, "--replay", "b", "--seek", seek).finish(1)
+    assert (summary["tick"], summary["first_bad_tick"]) == (block.tick + 9, block.tick + 10)
