@@ -6,7 +6,7 @@ import re
 import subprocess
 
 import pytest
-from replay_file import KEYFRAME, RECORDS, read_blocks, read_ticks, write_blocks
+from replay_file import KEYFRAME, RECORDS, UNFINISHED, read_blocks, read_ticks, write_blocks
 from test_replay import BIN_DIR, RACE, TALLY, TICKS, change_header, find, has, record
 
 FAULTS = ["counter", "clock", "pointer", "uninitialised"]
@@ -199,3 +199,14 @@ def test_long_work_draws_a_bar_on_a_terminal():
             process.kill()
             os.close(screen)
     assert re.match(rb"\r\[ +\] +0%  tick \d+ of", shown)
+
+
+def test_a_crash_record_is_named_and_runs_only_on_request(pawl, tmp_path, blocks):
+    crashed = find(blocks, RECORDS, 70)
+    crashed.type = UNFINISHED
+    crashed.set_values(crashed.values()[:1])
+    (tmp_path / "b.pawl").write_bytes(write_blocks(blocks[: blocks.index(crashed) + 1]))
+    assert has(pawl.replay("info", "b.pawl").finish(), ticks=70, crash_tick=71, complete=False)
+    for flag in [], ["--run-crash"]:
+        summary = pawl.replay("verify", "b.pawl", *TALLY, *flag).finish()
+        assert has(summary, ticks=70, crash_tick=71, crash_survived=bool(flag))
