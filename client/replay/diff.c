@@ -185,9 +185,22 @@ static bool is_kind(const comparison *both, const char *kind) {
     return strcmp(both->kind, kind) == 0;
 }
 
+static void say_cuts(const comparison *both) {
+    const char *paths[] = {both->request->path, both->request->other_path};
+    for (uint32_t side = 0; side < 2; side++) {
+        const pawl_replay_entry *last = &both->walks[side].last;
+        if (last->kind == PAWL_REPLAY_CUT) {
+            pawl_replay_say(both->request,
+                            "%s is incomplete: the file stops after tick %" PRIu64 ".", paths[side],
+                            last->tick);
+        }
+    }
+}
+
 pawl_result pawl_replay_run_diff(const pawl_replay_request *request, pawl_error *error) {
     comparison both = {.request = request};
     const pawl_result result = find_difference(&both, error);
+    say_cuts(&both);
     pawl_json_add_string(request->summary, "kind", both.kind);
     pawl_replay_add_bad_tick(request->summary, both.kind != NULL, both.tick);
     if (both.kind == NULL) {

@@ -259,6 +259,9 @@ static pawl_result read_story(story *self, uint64_t *last_tick, pawl_error *erro
     }
     show_waiting(self);
     print_folded(self);
+    if (result == PAWL_OK) {
+        pawl_replay_say_cut(self->request, entry);
+    }
     return result;
 }
 

@@ -1,6 +1,7 @@
 /* pawl-replay state: every field of one tick's state, exactly. */
 #include "client/replay/command.h"
 #include "client/replay/rerun.h"
+#include "client/replay/walk.h"
 
 #include <pawl/diff.h>
 
@@ -74,6 +75,17 @@ static pawl_result show_state(const pawl_replay_request *request, const pawl_rer
     return PAWL_OK;
 }
 
+/* The last tick of the file is not that of the match: names the cut or the damage after it. */
+static pawl_result explain_early_end(const pawl_replay_request *request, uint64_t last_tick,
+                                     pawl_error *error) {
+    pawl_replay_walk walk = pawl_replay_walk_start(request->reader);
+    if (pawl_replay_walk_to(&walk, last_tick, error)) {
+        pawl_replay_walk_next(&walk, error);
+    }
+    pawl_replay_say_cut(request, &walk.last);
+    return walk.result;
+}
+
 pawl_result pawl_replay_run_state(const pawl_replay_request *request, pawl_error *error) {
     pawl_replay_range range = {.last_tick = request->to_tick};
     if (!request->has_range && pawl_replay_get_range(request->reader, &range, error) != PAWL_OK) {
@@ -89,5 +101,8 @@ pawl_result pawl_replay_run_state(const pawl_replay_request *request, pawl_error
         result = show_state(request, &run, error);
     }
     pawl_rerun_close(&run);
+    if (result == PAWL_OK && !request->has_range && !range.is_complete) {
+        result = explain_early_end(request, range.last_tick, error);
+    }
     return result;
 }

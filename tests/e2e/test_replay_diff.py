@@ -57,6 +57,21 @@ def test_state_shows_what_the_records_add_up_to(pawl, blocks, tick):
     assert summary["tick"] == tick and (not ticks or summary["hash"] == ticks[-1]["hash"])
 
 
+def test_state_player_and_diff_call_a_cut_file_incomplete(pawl, tmp_path, blocks):
+    (tmp_path / "cut.pawl").write_bytes(write_blocks(blocks[:5])[:-1])
+    (tmp_path / "bad.pawl").write_bytes(write_blocks(blocks[:4]) + bytes(99))
+
+    def run(*arguments):
+        command = [BIN_DIR / "pawl-replay", *arguments, *TALLY]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+
+    for command in (["state"], ["player", "--slot", "0"], ["diff", "a.pawl"]):
+        assert "incomplete: the file stops after tick 15" in run(*command, "cut.pawl").stdout
+        assert "incomplete" not in run(*command, "a.pawl").stdout
+        damaged = run(*command, "bad.pawl")
+        assert damaged.returncode == 2 and "damaged" in damaged.stderr
+
+
 def test_state_filters_by_whole_names_and_names_what_is_not_there(pawl, blocks):
     state = pawl.replay("state", "a.pawl", "--path", "slots[*].position", "--path", "tally", *TALLY)
     assert state.finish()["tick"] == TICKS
