@@ -2,11 +2,11 @@
  *
  * It installs no signal handlers, and several may live in one process. Slow work runs on libuv's
  * thread pool; callbacks come on the thread that runs or polls the host. Use a host from one thread
- * at a time, but for pawl_host_request_stop. */
+ * at a time, but where a call says otherwise. */
 #ifndef PAWL_HOST_H
 #define PAWL_HOST_H
 
-#include <pawl/server.h>
+#include <pawl/control.h>
 
 PAWL_BEGIN_DECLARATIONS
 
@@ -15,7 +15,8 @@ typedef struct pawl_host pawl_host;
 typedef struct pawl_host_def {
     uint32_t struct_size;
 
-    /* The host supplies `send`, `utc_ms` and `start_job`, and passes events on to `on_event`. */
+    /* The host supplies `send`, `utc_ms`, `clock_ns` and `start_job`, and passes events on to
+     * `on_event`. */
     const pawl_server_def *server;
 
     const char *address;          /* to listen on: "127.0.0.1:7777"; port 0 picks a free one */
@@ -32,7 +33,7 @@ typedef struct pawl_host_def {
 
 /* Since the start. */
 typedef struct pawl_host_stats {
-    /* From a tick's deadline to the update that ran it. Percentiles are up to 1.6% too high. */
+    /* From a tick's deadline to its own start. Percentiles are up to 1.6% too high. */
     int64_t lateness_p50_ns;
     int64_t lateness_p99_ns;
     int64_t lateness_max_ns;
@@ -85,6 +86,20 @@ pawl_result pawl_host_open_room(pawl_host *host, const char *name, const pawl_se
                                 uint32_t setting_count, pawl_error *error);
 pawl_result pawl_host_send_command(pawl_host *host, const char *room, pawl_bytes command,
                                    pawl_error *error);
+
+/* As their namesakes in <pawl/control.h>, at the present time. Not for a callback of the server. */
+pawl_result pawl_host_kick(pawl_host *host, const char *room, uint32_t slot, const char *reason,
+                           pawl_error *error);
+pawl_result pawl_host_ban(pawl_host *host, const pawl_ban_target *target, int64_t duration_ns,
+                          const char *reason, pawl_error *error);
+pawl_result pawl_host_unban(pawl_host *host, const pawl_ban_target *target, pawl_error *error);
+void pawl_host_list_bans(const pawl_host *host, void (*visit)(void *user, const pawl_ban_info *ban),
+                         void *user);
+void pawl_host_drain(pawl_host *host);
+
+/* How long ago the loop last served. Even an idle one does so four times a second, so much more
+ * than that means that it hangs. Safe from any thread. */
+int64_t pawl_host_since_served_ns(const pawl_host *host);
 
 /* True once the server is finished and all replays are on the disk. */
 bool pawl_host_is_finished(const pawl_host *host);

@@ -37,7 +37,11 @@ typedef enum pawl_server_event_kind {
      * the next tick, an expired one never. Beyond 32 such events a second from one client, late
      * presses go unreported, and expired ones share an event with the tick of the first. */
     PAWL_SERVER_LATE_PRESS,
-    PAWL_SERVER_EXPIRED_PRESS
+    PAWL_SERVER_EXPIRED_PRESS,
+
+    /* The step of `tick` took `step_ns`, longer than a tick lasts. A room has one such event in ten
+     * seconds at most, and `overruns` counts all since its start. */
+    PAWL_SERVER_OVERRUN
 } pawl_server_event_kind;
 
 /* A connection, as the server sees it. */
@@ -69,6 +73,8 @@ typedef struct pawl_server_event {
     uint32_t buttons;
     const pawl_server_link *link;
     const char *cause; /* of a drop or a leave, in words */
+    int64_t step_ns;   /* of a tick or an overrun */
+    uint64_t overruns;
 } pawl_server_event;
 
 /* A setting that a client may choose for a room that it opens. The game's own limits hold too. */
@@ -119,6 +125,10 @@ typedef struct pawl_server_def {
     void (*on_event)(void *user, const pawl_server_event *event);
     int64_t (*utc_ms)(void *user); /* only labels a match's start */
 
+    /* The present on the caller's clock, by which steps are timed and slow rooms take turns.
+     * Without it no time passes within an update. */
+    int64_t (*clock_ns)(void *user);
+
     /* Must lead to pawl_job_run on any thread, and later to pawl_server_finish_job on the server's.
      * Without it, or if it returns false, the job runs at once. */
     bool (*start_job)(void *user, pawl_job *job);
@@ -137,6 +147,7 @@ typedef struct pawl_server_stats {
     uint64_t packets_out;
     uint64_t bytes_in; /* of UDP payload */
     uint64_t bytes_out;
+    uint64_t overruns; /* steps that took longer than a tick lasts */
     uint64_t rooms;
     uint64_t connections;
     uint64_t players;
@@ -189,7 +200,7 @@ void pawl_server_finish_job(pawl_server *server, pawl_job *job, int64_t now_ns);
 /* Ends all matches and tells the clients, for at most a second. */
 void pawl_server_stop(pawl_server *server, int64_t now_ns);
 
-/* True once it has stopped, or played `max_matches`, and has nothing more to say. */
+/* True once it has stopped, drained or played `max_matches`, and has nothing more to say. */
 bool pawl_server_is_finished(const pawl_server *server);
 
 /* Good as long as the server. */
