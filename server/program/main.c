@@ -1,8 +1,7 @@
 /* pawl-server: the dedicated server. */
 #include "proto/cli/resume.h"
 #include "server/program/crash.h"
-#include "server/program/report.h"
-#include "server/program/settings.h"
+#include "server/program/parts.h"
 #include "server/program/signals.h"
 
 /* What the options name, loaded. */
@@ -14,39 +13,51 @@ typedef struct assets {
     pawl_save *save;
 } assets;
 
-static pawl_result host_matches(const pawl_server_settings *settings, const assets *loaded,
-                                pawl_error *error) {
-    pawl_server_report report = {.log = pawl_shared_log(&settings->shared),
-                                 .writes_json = settings->shared.json};
-    pawl_server_def server = settings->server;
-    server.game = loaded->game;
-    server.match = &loaded->header;
-    server.content = loaded->content;
-    server.save = loaded->save;
-    server.is_seed_fixed = settings->match.has_seed;
-    server.user = &report;
-    server.on_event = pawl_server_report_event;
-    pawl_host_def host = settings->host;
-    host.server = &server;
-    host.on_error = pawl_server_report_error;
+static void on_event(void *user, const pawl_server_event *event) {
+    pawl_server_process *process = user;
+    pawl_server_report_event(&process->report, event);
+    pawl_parts_tell(process, event);
+}
 
-    pthread_t watcher;
-    pawl_result result = pawl_host_create(&host, &report.host, error);
+static void on_error(void *user, const pawl_error *error) {
+    pawl_server_process *process = user;
+    pawl_server_report_error(&process->report, error);
+}
+
+static void define_host(pawl_server_process *process, const assets *loaded) {
+    pawl_server_def *server = &process->settings.server;
+    server->game = loaded->game;
+    server->match = &loaded->header;
+    server->content = loaded->content;
+    server->save = loaded->save;
+    server->is_seed_fixed = process->settings.match.has_seed;
+    server->user = process;
+    server->on_event = on_event;
+    process->settings.host.server = server;
+    process->settings.host.on_error = on_error;
+}
+
+static pawl_result host_matches(pawl_server_process *process, const assets *loaded,
+                                pawl_error *error) {
+    pawl_server_report *report = &process->report;
+    pawl_result result = pawl_host_create(&process->settings.host, &report->host, error);
     if (result == PAWL_OK) {
-        result = pawl_signals_watch(report.host, &watcher, error);
+        result = pawl_parts_start(process, error);
     }
     if (result == PAWL_OK) {
-        pawl_server_report_listening(&report, &loaded->header);
+        pawl_server_report_listening(report, &loaded->header);
         if (loaded->save != NULL) {
-            pawl_server_report_resumed(&report, loaded->save, settings->content.resume_path);
+            pawl_server_report_resumed(report, loaded->save, process->settings.content.resume_path);
         }
-        pawl_crash_watch(report.host);
-        pawl_host_run(report.host);
+        pawl_crash_watch(report->host);
+        pawl_host_run(report->host);
         pawl_crash_unwatch();
-        pawl_signals_unwatch(watcher);
-        pawl_server_report_summary(&report);
     }
-    pawl_host_destroy(report.host);
+    pawl_parts_stop(process);
+    if (result == PAWL_OK) {
+        pawl_server_report_summary(report);
+    }
+    pawl_host_destroy(report->host);
     return result;
 }
 
@@ -67,11 +78,15 @@ static pawl_result load(const pawl_server_settings *settings, assets *loaded, pa
                              : pawl_content_load(&settings->content.paths, &loaded->content, error);
 }
 
-static pawl_result run(const pawl_server_settings *settings, pawl_error *error) {
+static pawl_result run(pawl_server_process *process, pawl_error *error) {
     assets loaded = {0};
-    pawl_result result = load(settings, &loaded, error);
+    pawl_result result = load(&process->settings, &loaded, error);
     if (result == PAWL_OK) {
-        result = host_matches(settings, &loaded, error);
+        define_host(process, &loaded);
+        result = pawl_parts_load(process, error);
+    }
+    if (result == PAWL_OK) {
+        result = host_matches(process, &loaded, error);
     }
     pawl_save_destroy(loaded.save);
     pawl_content_destroy(loaded.content);
@@ -79,19 +94,34 @@ static pawl_result run(const pawl_server_settings *settings, pawl_error *error) 
     return result;
 }
 
-int main(int argc, char **argv) {
-    pawl_server_settings settings;
+static int parse_and_run(pawl_server_process *process, int argc, char **argv) {
+    pawl_server_settings *settings = &process->settings;
+    pawl_options options;
+    pawl_server_settings_add(&options, settings);
+    pawl_parts_add_options(process, &options);
+    pawl_shared_options_add(&options, &settings->shared);
     int status;
-    if (!pawl_server_settings_parse(&settings, argc, argv, &status)) {
+    if (!pawl_options_parse(&options, argc, argv, &status)) {
         return status;
     }
+    process->report.log = pawl_shared_log(&settings->shared);
+    process->report.writes_json = settings->shared.json;
     pawl_signals_hold();
     pawl_error error;
-    if (run(&settings, &error) != PAWL_OK) {
+    if (run(process, &error) != PAWL_OK) {
         /* Whatever keeps a server from starting is its configuration, be it an unknown host. */
-        pawl_log log = pawl_shared_log(&settings.shared);
-        pawl_log_error(&log, "%s", error.message);
+        pawl_log_error(&process->report.log, "%s", error.message);
         return PAWL_EXIT_USAGE;
     }
     return PAWL_EXIT_OK;
+}
+
+int main(int argc, char **argv) {
+    pawl_server_process process = {.report.log.program = "pawl-server"};
+    pawl_error error;
+    const int status = pawl_parts_create(&process, &error) == PAWL_OK
+                           ? parse_and_run(&process, argc, argv)
+                           : pawl_log_failure(&process.report.log, &error);
+    pawl_parts_destroy(&process);
+    return status;
 }

@@ -139,9 +139,8 @@ static void add_content_rows(pawl_options *options, pawl_server_settings *settin
     pawl_options_add(options, "Content and saves", &row, 1);
 }
 
-bool pawl_server_settings_parse(pawl_server_settings *settings, int argc, char *const *argv,
-                                int *exit_status) {
-    pawl_options options = {
+void pawl_server_settings_add(pawl_options *options, pawl_server_settings *settings) {
+    *options = (pawl_options){
         .program = "pawl-server",
         .summary = "Hosts matches. The first client to name a room opens it.",
         .examples = "pawl-server\n"
@@ -152,9 +151,7 @@ bool pawl_server_settings_parse(pawl_server_settings *settings, int argc, char *
     settings->server = pawl_server_default_def();
     settings->server.open_settings = settings->open_settings;
     settings->host = pawl_host_default_def();
-    add_server_rows(&options, settings);
-    add_match_rows(&options, settings);
-    add_content_rows(&options, settings);
-    pawl_shared_options_add(&options, &settings->shared);
-    return pawl_options_parse(&options, argc, argv, exit_status);
+    add_server_rows(options, settings);
+    add_match_rows(options, settings);
+    add_content_rows(options, settings);
 }

@@ -16,8 +16,7 @@ typedef struct pawl_server_settings {
     pawl_host_def host;
 } pawl_server_settings;
 
-/* As pawl_options_parse. */
-bool pawl_server_settings_parse(pawl_server_settings *settings, int argc, char *const *argv,
-                                int *exit_status);
+/* Starts the table of options, and sets the defaults. The parts add their own rows. */
+void pawl_server_settings_add(pawl_options *options, pawl_server_settings *settings);
 
 #endif

@@ -1,6 +1,7 @@
 /* A thread waits for the signals, since a handler could find the host only through a global. */
 #include "server/program/signals.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 
@@ -27,15 +28,19 @@ static void *await_signal(void *host) {
     return NULL;
 }
 
-pawl_result pawl_signals_watch(pawl_host *host, pthread_t *watcher, pawl_error *error) {
-    int status = pthread_create(watcher, NULL, await_signal, host);
+static pawl_result watch(void *watcher, pawl_server_process *process, pawl_error *error) {
+    int status = pthread_create(watcher, NULL, await_signal, process->report.host);
     if (status != 0) {
         return pawl_fail(error, PAWL_ERROR_SYSTEM, "cannot start a thread: %s", strerror(status));
     }
     return PAWL_OK;
 }
 
-void pawl_signals_unwatch(pthread_t watcher) {
+static void unwatch(void *state) {
+    const pthread_t watcher = *(pthread_t *)state;
     pthread_kill(watcher, SIGINT);
     pthread_join(watcher, NULL);
 }
+
+const pawl_server_part pawl_signals_part = {
+    .state_bytes = sizeof(pthread_t), .start = watch, .stop = unwatch};
