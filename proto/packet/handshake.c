@@ -83,6 +83,8 @@ pawl_result pawl_denial_explain(const uint8_t *body, pawl_error *error) {
                          "the server takes no more connections from this address");
     case PAWL_DENY_STOPPING:
         return pawl_fail(error, PAWL_ERROR_REFUSED, "the server is shutting down");
+    case PAWL_DENY_BANNED:
+        return pawl_fail(error, PAWL_ERROR_REFUSED, "this address is banned from the server");
     default:
         return pawl_fail(error, PAWL_ERROR_REFUSED, "the server refused with the unknown reason %u",
                          body[0]);

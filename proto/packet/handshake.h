@@ -17,7 +17,8 @@ typedef enum pawl_denial {
     PAWL_DENY_VERSION = 1,
     PAWL_DENY_SERVER_FULL,
     PAWL_DENY_ADDRESS_FULL,
-    PAWL_DENY_STOPPING
+    PAWL_DENY_STOPPING,
+    PAWL_DENY_BANNED
 } pawl_denial;
 
 typedef struct pawl_hello {

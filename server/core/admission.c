@@ -209,7 +209,9 @@ void pawl_admit(pawl_connection *connection, const pawl_join *join, int64_t now_
         return;
     }
     pawl_venue_add_member(venue, connection, seat, now_ns);
-    welcome(connection, join, now_ns);
+    if (!pawl_bans_turn_away(connection, now_ns)) {
+        welcome(connection, join, now_ns);
+    }
 }
 
 static bool is_pending(const pawl_seat *seat) {

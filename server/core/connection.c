@@ -46,7 +46,7 @@ void pawl_connection_close(pawl_connection *connection, const pawl_error *reason
     leave_venue(connection, reason, now_ns);
     pawl_reliable_sender_free(&connection->channel.sender);
     connection->phase = PAWL_CONNECTION_CLOSING;
-    connection->deadline_ns = now_ns + closing_ns;
+    connection->deadline_ns = pawl_min_i64(now_ns + closing_ns, connection->server->stop_deadline_ns);
     connection->close_reason = *reason;
     pawl_connection_send_close(connection, now_ns);
 }
@@ -79,11 +79,13 @@ void pawl_connection_destroy(pawl_connection *connection) {
     if (connection->venue != NULL) {
         pawl_venue_remove_member(connection);
     }
-    server->connections[connection->channel.cipher.keys.id % PAWL_MAX_CONNECTIONS] = NULL;
+    const uint32_t index = connection->channel.cipher.keys.id % PAWL_MAX_CONNECTIONS;
+    server->connections[index] = NULL;
     while (server->connection_end > 0 && server->connections[server->connection_end - 1] == NULL) {
         server->connection_end--;
     }
-    server->stats.connections--;
+    server->free_indices[--server->stats.connections] = index;
+    pawl_origins_remove(&server->origins, connection);
     pawl_channel_free(&connection->channel);
     free(connection);
 }

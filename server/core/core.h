@@ -4,12 +4,12 @@
 
 #include "proto/channel/channel.h"
 #include "proto/packet/handshake.h"
+#include "server/core/origins.h"
 #include "server/room/room.h"
 
-#include <pawl/server.h>
+#include <pawl/control.h>
 
 enum {
-    PAWL_MAX_CONNECTIONS = 1 << 16, /* an id's low half is its index, and its high half random */
     PAWL_MAX_ROOMS = 1 << 16,
     PAWL_MAX_PARCELS = 2 * PAWL_MAX_CONTENT /* the server's own content, and a save's */
 };
@@ -20,7 +20,11 @@ enum {
 /* For a state: whichever is newest. */
 #define PAWL_NEWEST_TICK UINT64_MAX
 
+/* A room that catches up starts no further tick after this long, and lets the others have a turn. */
+#define PAWL_TURN_NS PAWL_MILLISECOND_NS
+
 typedef struct pawl_venue pawl_venue;
+typedef struct pawl_ban pawl_ban;
 
 typedef enum pawl_connection_phase {
     PAWL_CONNECTION_OPENING, /* has keys and no room, and may be downloading content */
@@ -60,8 +64,15 @@ typedef struct pawl_connection {
     uint64_t sent_state_end_chunk;
     bool was_state_too_slow; /* the records after it were gone before it had arrived */
 
+    pawl_budget packets;
+    int64_t excess_ns; /* the cost of the packets that were dropped since it last paused */
+    pawl_budget snapshots;
+    uint32_t unheeded_requests; /* for a snapshot, since the last was sent */
+
     pawl_channel channel;
 
+    pawl_origin *origin;
+    struct pawl_connection *next_by_hello;
     pawl_address challenged_address;
     uint32_t challenge;
     uint8_t hello_key[PAWL_KEY_BYTES]; /* to answer a repeated hello with the same reply */
@@ -72,9 +83,9 @@ typedef struct pawl_connection {
 } pawl_connection;
 
 typedef enum pawl_venue_phase {
-    PAWL_VENUE_WAITING, /* for enough players */
-    PAWL_VENUE_RUNNING,
-    PAWL_VENUE_ENDING /* until the members have the last records */
+    PAWL_VENUE_WAITING = PAWL_ROOM_WAITING, /* for enough players */
+    PAWL_VENUE_RUNNING = PAWL_ROOM_RUNNING,
+    PAWL_VENUE_ENDING = PAWL_ROOM_ENDING /* until the members have the last records */
 } pawl_venue_phase;
 
 /* A room and the connections that are in it. */
@@ -96,6 +107,12 @@ struct pawl_venue {
     bool is_from_save;
     uint8_t saved_match_id[PAWL_MATCH_ID_BYTES];
 
+    int64_t used_ns; /* of the thread; only its lead over the server's `least_used_ns` counts */
+    int64_t step_ns;
+    int64_t longest_step_ns;
+    uint64_t overruns;
+    int64_t next_overrun_report_ns;
+
     pawl_job *job; /* one at a time */
     pawl_room room;
 };
@@ -114,15 +131,25 @@ struct pawl_server {
     uint32_t parcel_count;
     pawl_key_pair keys;
     uint8_t cookie_secret[PAWL_KEY_BYTES];
+    bool is_draining;
     bool is_stopping;
+    int64_t stop_deadline_ns; /* after which it waits for no client to hear of the stop */
     uint64_t open_match_count; /* waiting or running */
     int64_t next_sweep_ns;
     pawl_connection **connections;
     uint32_t connection_end; /* none is at or past this index */
+    uint32_t *free_indices;  /* from `stats.connections` on, those that no connection has */
     uint64_t last_connection_number;
+    pawl_origins origins;
+    pawl_budget handshakes;
+    pawl_ban *bans;
+    uint32_t ban_count;
     pawl_venue **venues;
     uint32_t venue_end;
+    int64_t least_used_ns;
     pawl_server_stats stats;
+    uint64_t rejections[PAWL_REJECTION_COUNT];
+    pawl_durations durations[PAWL_MEASURE_COUNT];
     pawl_unpacker unpacker;
     pawl_draft draft;
 };
@@ -133,10 +160,59 @@ void pawl_server_send(pawl_server *server, const pawl_address *to, pawl_bytes da
 void pawl_server_emit(pawl_server *server, const pawl_server_event *event);
 void pawl_server_sweep_by(pawl_server *server, int64_t time_ns);
 
+/* ---- measures.c ---- */
+
+void pawl_server_reject(pawl_server *server, pawl_rejection reason);
+void pawl_server_measure(pawl_server *server, pawl_measure measure, int64_t value_ns);
+
+/* ---- turns.c ---- */
+
+/* The present, which is `now_ns` if the server has no clock. */
+int64_t pawl_server_read_clock(const pawl_server *server, int64_t now_ns);
+
+/* Gives a turn to at least one of the rooms that are due. Returns the time after that. */
+int64_t pawl_turns_run(pawl_server *server, int64_t now_ns);
+void pawl_turns_count_step(pawl_venue *venue, int64_t step_ns, int64_t now_ns);
+
+/* ---- throttle.c: all may close the connection ---- */
+
+void pawl_throttle_count_packet(pawl_connection *connection, int64_t now_ns);
+
+/* For a datagram beyond the budget. It counts against the client only if it is authentic. */
+void pawl_throttle_drop_packet(pawl_connection *connection, pawl_bytes datagram, int64_t now_ns);
+
+/* As pawl_seat_add_command, for the first tick on which the budget covers it. */
+bool pawl_throttle_add_command(pawl_connection *member, pawl_command_message command,
+                               int64_t now_ns);
+
+/* Returns when the budget covers another. */
+int64_t pawl_throttle_count_snapshot(pawl_connection *member, int64_t now_ns);
+
+/* For a request that comes while the last is still waiting. */
+void pawl_throttle_ignore_request(pawl_connection *member, int64_t now_ns);
+
+/* ---- control.c ---- */
+
+pawl_result pawl_check_reason(const char *reason, pawl_error *error);
+
+/* What a client is told when it was "kicked" or "banned". */
+pawl_error pawl_verdict(const char *verb, const char *reason);
+
+/* Removes the seat, and its client if that is connected. */
+void pawl_venue_expel(pawl_venue *venue, pawl_seat *seat, const pawl_error *verdict,
+                      int64_t now_ns);
+
+/* ---- bans.c ---- */
+
+bool pawl_bans_cover(const pawl_server *server, const pawl_address *address, int64_t now_ns);
+
+/* Refuses the connection if its address or one of its players is banned, and says whether. */
+bool pawl_bans_turn_away(pawl_connection *connection, int64_t now_ns);
+
 /* ---- door.c ---- */
 
-/* Returns false if the datagram is no hello, or cannot be answered. */
-bool pawl_door_answer(pawl_server *server, const pawl_address *from, pawl_bytes datagram,
+/* For any datagram that is no packet. */
+void pawl_door_answer(pawl_server *server, const pawl_address *from, pawl_bytes datagram,
                       int64_t now_ns);
 
 /* ---- connection.c ---- */
@@ -157,8 +233,8 @@ void pawl_connection_sweep(pawl_connection *connection, int64_t now_ns);
 
 /* ---- inbound.c ---- */
 
-/* Returns false if the datagram is not this connection's. May destroy the connection. */
-bool pawl_connection_receive(pawl_connection *connection, const pawl_address *from,
+/* The datagram may not be this connection's. May destroy the connection. */
+void pawl_connection_receive(pawl_connection *connection, const pawl_address *from,
                              pawl_bytes datagram, int64_t now_ns);
 
 /* ---- outbound.c ---- */
@@ -226,6 +302,7 @@ void pawl_venue_add_member(pawl_venue *venue, pawl_connection *connection, pawl_
 /* Leaves the seat to the caller. */
 void pawl_venue_remove_member(pawl_connection *connection);
 
+/* A room that waits is closed at once. */
 void pawl_venue_stop(pawl_venue *venue, int64_t now_ns);
 
 /* Grace periods, waiting states and closing. May destroy the venue. */
@@ -235,7 +312,9 @@ void pawl_venue_sweep(pawl_venue *venue, int64_t now_ns);
 
 /* Does nothing unless the room waits, and has the players that it waits for. */
 void pawl_match_start_if_ready(pawl_venue *venue, int64_t now_ns);
-void pawl_match_run_due_ticks(pawl_venue *venue, int64_t now_ns);
+
+/* One turn at the ticks up to `due_ns`, by when the caller had handed in what had arrived. */
+void pawl_match_run_due_ticks(pawl_venue *venue, int64_t due_ns, int64_t now_ns);
 void pawl_match_end(pawl_venue *venue, pawl_end_reason reason, const char *text, int64_t now_ns);
 void pawl_match_tell_end(pawl_connection *member);
 

@@ -15,6 +15,11 @@ static const pawl_server_def default_def = {
     .max_connections = 4096,
     .max_per_address = 64,
     .max_spectators = 64,
+    .max_handshakes_per_second = 1000,       /* about a quarter of a core */
+    .max_address_handshakes_per_second = 32, /* an address fills its connections in one burst */
+    .max_packets_per_second = 4000, /* inputs at 1,000 Hz, and a download's acknowledgements, twice */
+    .max_command_bytes_per_second = 65536, /* the largest command on every tick at 60 Hz */
+    .max_snapshots_per_minute = 60,
     .input_expiry_ns = 500 * PAWL_MILLISECOND_NS,
     .grace_ns = 30 * PAWL_SECOND_NS,
     .resume_wait_ns = 300 * PAWL_SECOND_NS,
@@ -27,6 +32,17 @@ void pawl_server_def_init(pawl_server_def *def, size_t struct_size) {
 
 static bool is_wait(int64_t duration_ns) {
     return duration_ns >= 0 && duration_ns <= longest_wait_ns;
+}
+
+static bool is_rate(uint32_t rate) {
+    return rate >= 1 && rate <= PAWL_MAX_RATE;
+}
+
+static pawl_result check_rates(const pawl_server_def *def, pawl_error *error) {
+    return is_rate(def->max_handshakes_per_second) && is_rate(def->max_address_handshakes_per_second) &&
+           is_rate(def->max_packets_per_second) && is_rate(def->max_command_bytes_per_second) &&
+           is_rate(def->max_snapshots_per_minute) ? PAWL_OK : pawl_fail(error, PAWL_ERROR_RANGE,
+           "the limits on handshakes, packets, commands and snapshots must be from 1 to %d", PAWL_MAX_RATE);
 }
 
 static pawl_result check_limits(const pawl_server_def *def, uint32_t slot_count,
@@ -50,7 +66,7 @@ static pawl_result check_limits(const pawl_server_def *def, uint32_t slot_count,
             error, PAWL_ERROR_RANGE,
             "the input expiry, the grace period and the waits must be from 0 to a day");
     }
-    return PAWL_OK;
+    return check_rates(def, error);
 }
 
 /* Opens a room once, so that a bad setting or level is found now and not by the first player. */
@@ -72,6 +88,22 @@ static pawl_result check_match(pawl_server *server, pawl_error *error) {
     return result != PAWL_OK ? result : check_limits(def, server->match.slot_count, error);
 }
 
+static bool make_tables(pawl_server *server) {
+    const pawl_server_def *def = &server->def;
+    server->connections = calloc(def->max_connections, sizeof(pawl_connection *));
+    server->free_indices = calloc(def->max_connections, sizeof(uint32_t));
+    server->venues = calloc(def->max_rooms, sizeof(pawl_venue *));
+    for (uint32_t i = 0; server->free_indices != NULL && i < def->max_connections; i++) {
+        server->free_indices[i] = i;
+    }
+    uint64_t secret[PAWL_ORIGIN_SECRET_BYTES / sizeof(uint64_t)];
+    for (size_t i = 0; i < PAWL_COUNT(secret); i++) {
+        secret[i] = pawl_secret_derive_id(server->cookie_secret, PAWL_KEY_BYTES, (uint8_t)i);
+    }
+    return pawl_origins_init(&server->origins, def->max_connections, (const uint8_t *)secret) &&
+           server->connections != NULL && server->free_indices != NULL && server->venues != NULL;
+}
+
 static pawl_result set_up(pawl_server *server, pawl_error *error) {
     pawl_server_def *def = &server->def;
     if (def->game == NULL || def->send == NULL) {
@@ -90,18 +122,17 @@ static pawl_result set_up(pawl_server *server, pawl_error *error) {
     if (result != PAWL_OK) {
         return result;
     }
-    server->connections = calloc(def->max_connections, sizeof(pawl_connection *));
-    server->venues = calloc(def->max_rooms, sizeof(pawl_venue *));
-    if (server->connections == NULL || server->venues == NULL) {
-        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a server");
-    }
     if (def->secret_key != NULL) {
         pawl_key_pair_from_secret(&server->keys, def->secret_key);
     } else {
         pawl_key_pair_generate(&server->keys, &def->entropy);
     }
     pawl_entropy_fill(&def->entropy, server->cookie_secret, sizeof server->cookie_secret);
-    server->next_sweep_ns = PAWL_NO_DEADLINE;
+    if (!make_tables(server)) {
+        return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for a server");
+    }
+    server->handshakes = (pawl_budget){INT64_MIN};
+    server->next_sweep_ns = server->stop_deadline_ns = PAWL_NO_DEADLINE;
     return def->save != NULL ? pawl_rooms_open_save(server, def->save, error) : PAWL_OK;
 }
 
@@ -134,7 +165,10 @@ void pawl_server_destroy(pawl_server *server) {
         pawl_connection_destroy(server->connections[server->connection_end - 1]);
     }
     free(server->connections);
+    free(server->free_indices);
     free(server->venues);
+    free(server->bans);
+    pawl_origins_free(&server->origins);
     for (uint32_t i = 0; i < server->parcel_count; i++) {
         pawl_blob_release(server->parcels[i].message);
     }

@@ -9,14 +9,8 @@
 typedef struct visitor {
     const pawl_address *address;
     pawl_hello hello;
+    pawl_origin *origin; /* once its address is proven */
 } visitor;
-
-/* What the table of connections says about a visitor. */
-typedef struct survey {
-    pawl_connection *own;
-    uint32_t same_host_count;
-    uint32_t free_index;
-} survey;
 
 static void answer(pawl_server *server, const visitor *from, pawl_datagram_kind kind,
                    const uint8_t *body) {
@@ -31,26 +25,23 @@ static void deny(pawl_server *server, const visitor *from, pawl_denial denial) {
     answer(server, from, PAWL_DATAGRAM_DENY, body);
 }
 
-static survey survey_connections(const pawl_server *server, const visitor *from) {
-    survey found = {.free_index = server->connection_end};
-    for (uint32_t i = server->connection_end; i-- > 0;) {
-        pawl_connection *other = server->connections[i];
-        if (other == NULL) {
-            found.free_index = i;
-        } else if (other->address.family == from->address->family &&
-                   memcmp(other->address.host, from->address->host, sizeof other->address.host) ==
-                       0) {
-            found.same_host_count++;
-            if (memcmp(other->hello_key, from->hello.key, PAWL_KEY_BYTES) == 0) {
-                found.own = other;
-            }
-        }
-    }
-    return found;
+static void enter(pawl_connection *connection, const visitor *from, uint32_t index, int64_t now_ns) {
+    pawl_server *server = connection->server;
+    connection->number = ++server->last_connection_number;
+    connection->address = *from->address;
+    connection->origin = from->origin;
+    connection->deadline_ns = now_ns + PAWL_OPENING_NS;
+    connection->packets = connection->snapshots = (pawl_budget){now_ns};
+    memcpy(connection->hello_key, from->hello.key, PAWL_KEY_BYTES);
+    pawl_origins_add(&server->origins, connection);
+    server->connections[index] = connection;
+    server->connection_end = index < server->connection_end ? server->connection_end : index + 1;
+    server->stats.connections++;
+    pawl_server_sweep_by(server, now_ns + PAWL_HEARTBEAT_NS);
 }
 
-static pawl_connection *open_connection(pawl_server *server, const visitor *from, uint32_t index,
-                                        int64_t now_ns) {
+static pawl_connection *open_connection(pawl_server *server, const visitor *from, int64_t now_ns) {
+    const uint32_t index = server->free_indices[server->stats.connections];
     pawl_connection *connection = calloc(1, sizeof *connection);
     if (connection == NULL) {
         return NULL;
@@ -71,53 +62,79 @@ static pawl_connection *open_connection(pawl_server *server, const visitor *from
         return NULL;
     }
     connection->server = server;
-    connection->number = ++server->last_connection_number;
-    connection->address = *from->address;
-    connection->deadline_ns = now_ns + PAWL_OPENING_NS;
-    memcpy(connection->hello_key, from->hello.key, PAWL_KEY_BYTES);
-    server->connections[index] = connection;
-    server->connection_end += index == server->connection_end;
-    server->stats.connections++;
-    pawl_server_sweep_by(server, now_ns + PAWL_HEARTBEAT_NS);
+    enter(connection, from, index, now_ns);
     return connection;
 }
 
-static bool answer_proven(pawl_server *server, const visitor *from, int64_t now_ns) {
-    const survey found = survey_connections(server, from);
-    if (found.own != NULL) {
-        answer(server, from, PAWL_DATAGRAM_ACCEPT, found.own->reply);
-    } else if (server->is_stopping) {
+/* An address that is over its own rate takes nothing from that of all. */
+static bool pay_for_handshake(pawl_server *server, const visitor *from, int64_t now_ns) {
+    const pawl_server_def *def = &server->def;
+    pawl_budget *own = &from->origin->handshakes;
+    if (!pawl_budget_has_spare(own, now_ns) || !pawl_budget_has_spare(&server->handshakes, now_ns)) {
+        return false;
+    }
+    if (!pawl_address_is_loopback(from->address)) {
+        pawl_budget_spend(own, PAWL_SECOND_NS / def->max_address_handshakes_per_second, now_ns);
+    }
+    pawl_budget_spend(&server->handshakes, PAWL_SECOND_NS / def->max_handshakes_per_second, now_ns);
+    return true;
+}
+
+static bool turn_away(pawl_server *server, const visitor *from, int64_t now_ns) {
+    if (server->is_stopping) {
         deny(server, from, PAWL_DENY_STOPPING);
-    } else if (found.free_index >= server->def.max_connections) {
+    } else if (pawl_bans_cover(server, from->address, now_ns)) {
+        deny(server, from, PAWL_DENY_BANNED);
+        pawl_server_reject(server, PAWL_REJECTED_BANNED);
+    } else if (server->stats.connections >= server->def.max_connections) {
         deny(server, from, PAWL_DENY_SERVER_FULL);
-    } else if (found.same_host_count >= server->def.max_per_address &&
+        pawl_server_reject(server, PAWL_REJECTED_FULL);
+    } else if (from->origin->connection_count >= server->def.max_per_address &&
                !pawl_address_is_loopback(from->address)) {
         deny(server, from, PAWL_DENY_ADDRESS_FULL);
+        pawl_server_reject(server, PAWL_REJECTED_FULL);
     } else {
-        const pawl_connection *opened = open_connection(server, from, found.free_index, now_ns);
-        if (opened == NULL) {
-            return false;
-        }
-        answer(server, from, PAWL_DATAGRAM_ACCEPT, opened->reply);
+        return false;
     }
     return true;
 }
 
-bool pawl_door_answer(pawl_server *server, const pawl_address *from, pawl_bytes datagram,
+static void answer_proven(pawl_server *server, visitor *from, int64_t now_ns) {
+    from->origin = pawl_origins_get(&server->origins, from->address, now_ns);
+    if (from->origin == NULL) {
+        pawl_server_reject(server, PAWL_REJECTED_FULL);
+        return;
+    }
+    const pawl_connection *own =
+        pawl_origins_find_hello(&server->origins, from->origin, from->hello.key);
+    if (own == NULL && turn_away(server, from, now_ns)) {
+        return;
+    }
+    if (own == NULL && !pay_for_handshake(server, from, now_ns)) {
+        pawl_server_reject(server, PAWL_REJECTED_HANDSHAKE_RATE); /* its client will try again */
+        return;
+    }
+    own = own != NULL ? own : open_connection(server, from, now_ns);
+    if (own != NULL) {
+        answer(server, from, PAWL_DATAGRAM_ACCEPT, own->reply);
+    } else {
+        pawl_server_reject(server, PAWL_REJECTED_MALFORMED);
+    }
+}
+
+void pawl_door_answer(pawl_server *server, const pawl_address *from, pawl_bytes datagram,
                       int64_t now_ns) {
     visitor sender = {.address = from};
     if (!pawl_hello_read(datagram, &sender.hello)) {
-        return false;
-    }
-    if (sender.hello.version != PAWL_PROTOCOL_VERSION) {
+        pawl_server_reject(server, PAWL_REJECTED_MALFORMED);
+    } else if (sender.hello.version != PAWL_PROTOCOL_VERSION) {
         deny(server, &sender, PAWL_DENY_VERSION);
-        return false;
+        pawl_server_reject(server, PAWL_REJECTED_VERSION);
+    } else if (pawl_cookie_is_valid(server->cookie_secret, from, &sender.hello, now_ns)) {
+        answer_proven(server, &sender, now_ns);
+    } else {
+        uint8_t cookie[PAWL_COOKIE_BYTES];
+        pawl_cookie_make(server->cookie_secret, from, &sender.hello, now_ns, cookie);
+        answer(server, &sender, PAWL_DATAGRAM_COOKIE, cookie);
     }
-    if (pawl_cookie_is_valid(server->cookie_secret, from, &sender.hello, now_ns)) {
-        return answer_proven(server, &sender, now_ns);
-    }
-    uint8_t cookie[PAWL_COOKIE_BYTES];
-    pawl_cookie_make(server->cookie_secret, from, &sender.hello, now_ns, cookie);
-    answer(server, &sender, PAWL_DATAGRAM_COOKIE, cookie);
-    return true;
 }

@@ -44,6 +44,7 @@ static void read_response(const inbound *packet, pawl_fields *fields) {
         if (connection->seat != NULL) {
             connection->seat->address = *packet->from;
         }
+        pawl_bans_turn_away(connection, packet->now_ns);
     }
 }
 
@@ -64,7 +65,11 @@ static void on_frame(void *user, uint32_t type, pawl_fields *fields) {
 static void read_desync(const inbound *packet, pawl_fields *fields) {
     pawl_connection *connection = packet->connection;
     const uint64_t tick = pawl_number_message_read(fields);
-    if (!pawl_fields_ok(fields) || connection->state_need != PAWL_NEEDS_NO_STATE) {
+    if (!pawl_fields_ok(fields)) {
+        return;
+    }
+    if (connection->state_need != PAWL_NEEDS_NO_STATE) {
+        pawl_throttle_ignore_request(connection, packet->now_ns);
         return;
     }
     const pawl_server_event event = {
@@ -92,7 +97,7 @@ static void on_message(void *user, uint32_t type, pawl_fields *fields) {
     } else if (type == PAWL_MESSAGE_COMMAND && connection->seat != NULL) {
         const pawl_command_message command = pawl_command_read(fields);
         pawl_fields_require(fields, pawl_fields_ok(fields) &&
-                                        pawl_seat_add_command(connection->seat, &command));
+                                        pawl_throttle_add_command(connection, command, packet->now_ns));
     } else if (type == PAWL_MESSAGE_DESYNC && connection->phase == PAWL_CONNECTION_MEMBER) {
         read_desync(packet, fields);
     }
@@ -123,7 +128,7 @@ static void take_request(pawl_connection *connection, pawl_received request, int
     }
 }
 
-bool pawl_connection_receive(pawl_connection *connection, const pawl_address *from,
+void pawl_connection_receive(pawl_connection *connection, const pawl_address *from,
                              pawl_bytes datagram, int64_t now_ns) {
     const bool was_closing = connection->phase == PAWL_CONNECTION_CLOSING;
     inbound packet = {.connection = connection, .from = from, .now_ns = now_ns};
@@ -131,9 +136,12 @@ bool pawl_connection_receive(pawl_connection *connection, const pawl_address *fr
         pawl_channel_receive(&connection->channel, &connection->server->unpacker, datagram,
                              (pawl_channel_handler){&packet, on_frame, on_message}, now_ns);
     if (receipt == PAWL_RECEIPT_REJECTED) {
-        return false;
+        pawl_server_reject(connection->server, PAWL_REJECTED_UNAUTHENTIC);
+        return;
     }
+    pawl_throttle_count_packet(connection, now_ns);
     if (receipt == PAWL_RECEIPT_MALFORMED) {
+        pawl_server_reject(connection->server, PAWL_REJECTED_PROTOCOL);
         pawl_connection_refuse(connection,
                                &(pawl_error){PAWL_ERROR_MALFORMED, "the client broke the protocol"},
                                now_ns);
@@ -149,5 +157,4 @@ bool pawl_connection_receive(pawl_connection *connection, const pawl_address *fr
             take_request(connection, packet.request, now_ns);
         }
     }
-    return true;
 }

@@ -32,6 +32,7 @@ static void report_link(const pawl_connection *member) {
                                    .loss_in_percent = pawl_quality_loss_in_percent(quality),
                                    .loss_out_percent = quality->loss_out_percent,
                                    .late_ticks = member->seat->late_ticks};
+    pawl_server_measure(member->server, PAWL_MEASURE_ROUND_TRIP, quality->round_trip_ns);
     for (uint32_t i = 0; i < member->seat->player_count; i++) {
         const pawl_seated_player *player = &member->seat->players[i];
         pawl_server_event event = event_of(member->venue, PAWL_SERVER_LINK, player->slot);

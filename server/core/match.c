@@ -121,7 +121,8 @@ static void act_on_outcome(pawl_venue *venue, int64_t now_ns) {
     }
 }
 
-static void run_tick(pawl_venue *venue, int64_t now_ns) {
+/* Returns the time after the step. */
+static int64_t run_tick(pawl_venue *venue, int64_t now_ns) {
     pawl_server *server = venue->server;
     pawl_room *room = &venue->room;
     pawl_error error;
@@ -129,19 +130,24 @@ static void run_tick(pawl_venue *venue, int64_t now_ns) {
     report_roster(venue, &server->draft.record);
     if (pawl_room_run(room, &server->draft, &error) != PAWL_OK) {
         pawl_match_end(venue, PAWL_END_FAILED, error.message, now_ns);
-        return;
+        return now_ns;
     }
+    const int64_t after_ns = pawl_server_read_clock(server, now_ns);
     server->stats.ticks++;
     server->stats.inputs_late += server->draft.late_count;
     pawl_server_event event = event_of(venue, PAWL_SERVER_TICK);
     event.late_ns = now_ns - venue->deadline_ns;
+    event.step_ns = after_ns - now_ns;
     event.record = &server->draft.record;
     event.encoded_record = pawl_record_ring_get(&room->records, event.tick);
     pawl_server_emit(server, &event);
+    pawl_server_measure(server, PAWL_MEASURE_TICK_LATENESS, event.late_ns);
+    pawl_turns_count_step(venue, event.step_ns, after_ns);
     pawl_room_retire_record(room, &server->draft.record);
     pawl_links_sample(venue);
     schedule_next_tick(venue);
-    act_on_outcome(venue, now_ns);
+    act_on_outcome(venue, after_ns);
+    return after_ns;
 }
 
 static void report_stall(pawl_venue *venue, int64_t now_ns) {
@@ -154,10 +160,11 @@ static void report_stall(pawl_venue *venue, int64_t now_ns) {
     }
 }
 
-void pawl_match_run_due_ticks(pawl_venue *venue, int64_t now_ns) {
+void pawl_match_run_due_ticks(pawl_venue *venue, int64_t due_ns, int64_t now_ns) {
+    const int64_t until_ns = now_ns + PAWL_TURN_NS;
     report_stall(venue, now_ns);
-    for (int i = 0; i < MAX_BURST_TICKS && venue->deadline_ns <= now_ns; i++) {
-        run_tick(venue, now_ns);
+    for (int i = 0; i < MAX_BURST_TICKS && venue->deadline_ns <= due_ns && now_ns < until_ns; i++) {
+        now_ns = run_tick(venue, now_ns);
         if (venue->phase != PAWL_VENUE_RUNNING) {
             return;
         }

@@ -8,9 +8,6 @@
 
 #include <stdlib.h>
 
-/* A server that was told to stop waits no longer for its clients to hear of it. */
-static const int64_t stopping_ns = PAWL_SECOND_NS;
-
 static pawl_match_header label(const pawl_server_def *def, const pawl_match_header *setup,
                                const char *name) {
     pawl_match_header header = *setup;
@@ -110,7 +107,7 @@ void pawl_venue_stop(pawl_venue *venue, int64_t now_ns) {
     if (venue->phase == PAWL_VENUE_RUNNING) {
         pawl_match_end(venue, PAWL_END_SHUTDOWN, NULL, now_ns);
     }
-    venue->deadline_ns = pawl_min_i64(venue->deadline_ns, now_ns + stopping_ns);
+    venue->deadline_ns = pawl_min_i64(venue->deadline_ns, venue->server->stop_deadline_ns);
 }
 
 static void abandon(pawl_venue *venue) {

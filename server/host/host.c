@@ -1,13 +1,9 @@
 /* The libuv shell around the server: whatever wakes the loop, it reads the socket, updates the
  * server if that is due, sends what came of it in batches, and sets the alarm. */
-#include <pawl/host.h>
+#include "server/host/host.h"
 
 #include "common/base/def.h"
-#include "proto/loop/alarm.h"
-#include "proto/loop/socket.h"
-#include "server/host/histogram.h"
-#include "server/host/pruner.h"
-#include "server/host/recorder.h"
+#include "common/base/integer.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -21,31 +17,8 @@ enum {
 /* How long waiting datagrams may hold up a tick that is due, so that a flood cannot stop it. */
 #define MAX_READING_NS (2 * PAWL_MILLISECOND_NS)
 
-struct pawl_host {
-    void *user;
-    void (*on_event)(void *user, const pawl_server_event *event);
-    void (*on_error)(void *user, const pawl_error *error);
-
-    pawl_server *server;
-    pawl_recorder *recorder;
-    pawl_pruner *pruner;
-
-    uv_loop_t loop;
-    uv_async_t stop_request;
-    pawl_alarm *alarm;
-    pawl_socket *socket; /* NULL while the host closes */
-    pawl_address address;
-    int64_t now_ns; /* as last given to the server */
-    uint32_t job_count;
-    bool is_stopping;
-
-    uint32_t outbox_count;
-    pawl_datagram outbox[PAWL_SOCKET_BATCH];
-    pawl_datagram inbox[PAWL_SOCKET_BATCH];
-
-    pawl_histogram lateness;
-    pawl_host_stats stats;
-};
+/* The loop wakes at least this often, to show that it lives. */
+#define MAX_SLEEP_NS (250 * PAWL_MILLISECOND_NS)
 
 typedef struct queued_job {
     uv_work_t work;
@@ -55,7 +28,7 @@ typedef struct queued_job {
 
 /* ---- Serving ---- */
 
-static int64_t read_clock(pawl_host *host) {
+int64_t pawl_host_read_clock(pawl_host *host) {
     host->now_ns = (int64_t)uv_hrtime();
     return host->now_ns;
 }
@@ -69,7 +42,7 @@ static void flush_outbox(pawl_host *host) {
 }
 
 static void read_socket(pawl_host *host) {
-    int64_t until_ns = read_clock(host) + MAX_READING_NS;
+    int64_t until_ns = pawl_host_read_clock(host) + MAX_READING_NS;
     uint32_t count = PAWL_SOCKET_BATCH;
     while (count == PAWL_SOCKET_BATCH && host->now_ns < until_ns) {
         count = pawl_socket_receive(host->socket, host->inbox, PAWL_SOCKET_BATCH);
@@ -78,8 +51,13 @@ static void read_socket(pawl_host *host) {
             pawl_server_receive(host->server, &datagram->address,
                                 (pawl_bytes){datagram->data, datagram->size}, host->now_ns);
         }
-        read_clock(host);
+        pawl_host_read_clock(host);
     }
+}
+
+static void set_alarm(pawl_host *host, int64_t deadline_ns) {
+    atomic_store(&host->served_ns, pawl_host_read_clock(host));
+    pawl_alarm_set(host->alarm, pawl_min_i64(deadline_ns, host->now_ns + MAX_SLEEP_NS));
 }
 
 static void serve(void *user) {
@@ -94,7 +72,7 @@ static void serve(void *user) {
         deadline_ns = pawl_server_deadline_ns(host->server);
     }
     flush_outbox(host);
-    pawl_alarm_set(host->alarm, deadline_ns);
+    set_alarm(host, deadline_ns);
     if (pawl_server_is_finished(host->server)) {
         uv_stop(&host->loop); /* lest a timer's turn of the loop go on to sleep for ever */
     }
@@ -103,7 +81,7 @@ static void serve(void *user) {
 static void stop_server(pawl_host *host) {
     if (!host->is_stopping) {
         host->is_stopping = true;
-        pawl_server_stop(host->server, read_clock(host));
+        pawl_server_stop(host->server, pawl_host_read_clock(host));
     }
 }
 
@@ -139,6 +117,10 @@ static void observe_event(void *user, const pawl_server_event *event) {
     }
 }
 
+static int64_t tell_time(void *user) {
+    return pawl_host_read_clock(user);
+}
+
 static int64_t read_utc_ms(void *user) {
     (void)user;
     uv_timeval64_t now = {0};
@@ -155,7 +137,7 @@ static void finish_job(uv_work_t *work, int status) {
     (void)status;
     queued_job *queued = work->data;
     pawl_host *host = queued->host;
-    pawl_server_finish_job(host->server, queued->job, read_clock(host));
+    pawl_server_finish_job(host->server, queued->job, pawl_host_read_clock(host));
     host->job_count--;
     free(queued);
     serve(host);
@@ -243,6 +225,7 @@ static pawl_result open_parts(pawl_host *host, const pawl_host_def *def, pawl_er
     server.send = queue_datagram;
     server.on_event = observe_event;
     server.utc_ms = read_utc_ms;
+    server.clock_ns = tell_time;
     server.start_job = start_job;
     result = pawl_server_create(&server, &host->server, error);
     if (result == PAWL_OK) {
@@ -298,7 +281,7 @@ pawl_result pawl_host_create(const pawl_host_def *def, pawl_host **host, pawl_er
         pawl_host_destroy(made);
         return result;
     }
-    pawl_alarm_set(made->alarm, pawl_server_deadline_ns(made->server));
+    set_alarm(made, pawl_server_deadline_ns(made->server));
     *host = made;
     return PAWL_OK;
 }
@@ -309,7 +292,7 @@ void pawl_host_destroy(pawl_host *host) {
     }
     if (host->socket != NULL) {
         stop_server(host);
-        pawl_server_update(host->server, read_clock(host));
+        pawl_server_update(host->server, pawl_host_read_clock(host));
         flush_outbox(host);
         pawl_socket_destroy(host->socket);
         host->socket = NULL;
@@ -351,18 +334,6 @@ void pawl_host_rescue(pawl_host *host, pawl_host_crash *crash) {
     if (host->recorder != NULL) {
         crash->replay = pawl_recorder_rescue(host->recorder, is_in_step ? &step : NULL);
     }
-}
-
-pawl_result pawl_host_open_room(pawl_host *host, const char *name, const pawl_setting *settings,
-                                uint32_t setting_count, pawl_error *error) {
-    pawl_result result = pawl_server_open_room(host->server, name, settings, setting_count, error);
-    pawl_alarm_set(host->alarm, pawl_server_deadline_ns(host->server));
-    return result;
-}
-
-pawl_result pawl_host_send_command(pawl_host *host, const char *room, pawl_bytes command,
-                                   pawl_error *error) {
-    return pawl_server_send_command(host->server, room, command, error);
 }
 
 bool pawl_host_is_finished(const pawl_host *host) {

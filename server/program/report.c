@@ -174,6 +174,16 @@ static void report_stall(const pawl_server_report *report, const pawl_server_eve
     emit(report, line);
 }
 
+static void report_overrun(const pawl_server_report *report, const pawl_server_event *event) {
+    const int64_t step_us = event->step_ns / (PAWL_MILLISECOND_NS / 1000);
+    pawl_log_warning(&report->log, "room %s: a step took %" PRId64 " us, longer than its tick (%" PRIu64 " so far)",
+                     room_of(event), step_us, event->overruns);
+    cJSON *line = room_event("overrun", event);
+    pawl_json_add_i64(line, "step_us", step_us);
+    pawl_json_add_i64(line, "overruns", (int64_t)event->overruns);
+    emit(report, line);
+}
+
 static void report_abandoned(const pawl_server_report *report, const pawl_server_event *event) {
     pawl_log_info(&report->log, "room %s: closed at tick %" PRIu64 ", as too few players came",
                   room_of(event), event->tick);
@@ -185,7 +195,7 @@ void pawl_server_report_event(void *user, const pawl_server_event *event) {
         [PAWL_SERVER_MATCH_START] = report_match_start, [PAWL_SERVER_MATCH_END] = report_match_end,
         [PAWL_SERVER_ROSTER] = report_roster,           [PAWL_SERVER_REFUSED] = report_refusal,
         [PAWL_SERVER_DESYNC] = report_desync,           [PAWL_SERVER_STALL] = report_stall,
-        [PAWL_SERVER_ABANDONED] = report_abandoned};
+        [PAWL_SERVER_OVERRUN] = report_overrun, [PAWL_SERVER_ABANDONED] = report_abandoned};
     if (event->kind < PAWL_COUNT(reporters) && reporters[event->kind] != NULL) {
         reporters[event->kind](user, event);
     }

@@ -2,6 +2,7 @@
 #include "server/program/settings.h"
 
 #include "common/cli/numbers.h"
+#include "server/program/limits.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -152,6 +153,7 @@ void pawl_server_settings_add(pawl_options *options, pawl_server_settings *setti
     settings->server.open_settings = settings->open_settings;
     settings->host = pawl_host_default_def();
     add_server_rows(options, settings);
+    pawl_limit_options_add(options, &settings->server);
     add_match_rows(options, settings);
     add_content_rows(options, settings);
 }

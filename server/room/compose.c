@@ -58,6 +58,7 @@ static pawl_seated_player *compose_slot(pawl_room *room, pawl_draft *draft, uint
         !seat->is_dropped && seat->has_sent_input && seat->ack.through < draft->record.tick;
     draft->late_count += is_late;
     seat->late_ticks += is_late && player == seat->players;
+    seat->all_late_ticks += is_late && player == seat->players;
     return player;
 }
 

@@ -5,6 +5,7 @@
 
 #include "proto/channel/command_queue.h"
 #include "proto/message/frames.h"
+#include "server/room/budget.h"
 
 #include <pawl/game.h>
 
@@ -67,6 +68,8 @@ typedef struct pawl_seat {
     bool has_sent_input; /* on this connection; until then nothing is late */
     uint64_t presses_expired;
     pawl_input_ack ack;  /* with the worst slack since it was last taken */
+    pawl_budget command_budget; /* on the time of the match */
+    uint64_t all_late_ticks;
     uint32_t late_ticks; /* this and the misses start anew with each sample of the link */
     uint32_t miss_count;
     uint32_t reported_miss_count;

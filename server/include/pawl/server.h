@@ -17,6 +17,11 @@ PAWL_BEGIN_DECLARATIONS
 /* The room of a save that has none, as one of a local match. */
 #define PAWL_SAVE_ROOM "main"
 
+enum {
+    PAWL_MAX_CONNECTIONS = 1 << 16, /* an id's low half is its index, and its high half random */
+    PAWL_MAX_RATE = 100000000       /* for any limit on a rate; one thread reaches none of them */
+};
+
 typedef struct pawl_server pawl_server;
 
 /* Slow work, such as compressing a snapshot, that may run on another thread. */
@@ -106,7 +111,7 @@ typedef struct pawl_server_def {
     uint32_t min_players;     /* that start a match: 1 */
     uint32_t max_rooms;       /* at once: 64 */
     uint32_t max_connections; /* at once: 4096 */
-    uint32_t max_per_address; /* connections from one host, loopback aside: 64 */
+    uint32_t max_per_address; /* connections from one address or IPv6 /64, loopback aside: 64 */
     uint32_t max_spectators;  /* in one room: 64 */
     uint64_t max_ticks;       /* a match's last tick, also after a save; 0 for no limit */
     uint64_t max_matches;     /* after which the server is finished; 0 for no limit */
@@ -114,6 +119,15 @@ typedef struct pawl_server_def {
     int64_t grace_ns;         /* for which a dropped player's slot is kept: 30 s */
     int64_t resume_wait_ns;   /* for which a save's slots are kept: 5 minutes */
     int64_t open_wait_ns;     /* for which pawl_server_open_room keeps an empty room: 5 minutes */
+
+    /* Rates, from 1 to PAWL_MAX_RATE. Two seconds' worth may come at once, or ten snapshots. Beyond
+     * that hellos and packets are dropped, and commands and snapshots wait. A client that keeps on
+     * is removed. */
+    uint32_t max_handshakes_per_second;         /* in all: 1000 */
+    uint32_t max_address_handshakes_per_second; /* loopback aside: 32 */
+    uint32_t max_packets_per_second;            /* from one client: 4000 */
+    uint32_t max_command_bytes_per_second;      /* from one client: 65536 */
+    uint32_t max_snapshots_per_minute;          /* for one client: 60 */
 
     const uint8_t *secret_key; /* PAWL_KEY_BYTES; NULL for a new one */
     pawl_entropy entropy;
