@@ -24,6 +24,7 @@ MAY_INCLUDE = {
 PROGRAM_FOLDERS = (
     "common/cli/",
     "proto/cli/",
+    "server/keys/",
     "server/program/",
     "client/options/",
     "client/program/",

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 enum {
@@ -89,22 +90,41 @@ static pawl_result raise_descriptor_limit(uint32_t bot_count, pawl_error *error)
     return PAWL_OK;
 }
 
+/* The index of a bot's room: that of its token, or else the next in turn. An index that has not
+ * come before is the lowest such. */
+static uint32_t choose_room(crowd *self, uint32_t bot) {
+    const pawl_bot_settings *settings = self->settings;
+    if (settings->credentials.token_count == 0 || settings->access.has_room) {
+        const uint32_t index = bot % settings->room_count;
+        pawl_bot_settings_room(settings, index, self->rooms[index].name);
+        return index;
+    }
+    const pawl_held_token *token = &settings->credentials.tokens[bot];
+    const char *name = token->is_readable ? token->claims.room : settings->client.room;
+    uint32_t index = 0;
+    while (self->rooms[index].name[0] != '\0' && strcmp(self->rooms[index].name, name) != 0) {
+        index++;
+    }
+    snprintf(self->rooms[index].name, PAWL_NAME_BYTES, "%s", name);
+    return index;
+}
+
 static pawl_result add_runners(crowd *self, pawl_bot_report *report, pawl_error *error) {
     const pawl_bot_settings *settings = self->settings;
-    self->rooms = calloc(settings->room_count, sizeof *self->rooms);
+    self->rooms = calloc(settings->count, sizeof *self->rooms);
     self->runners = calloc(settings->count, sizeof(pawl_runner *));
     if (self->rooms == NULL || self->runners == NULL) {
         return pawl_fail(error, PAWL_ERROR_MEMORY, "out of memory for the bots");
     }
-    for (uint32_t i = 0; i < settings->room_count; i++) {
-        pawl_bot_settings_room(settings, i, self->rooms[i].name);
-    }
+    uint32_t room_count = 0;
     int64_t start_ns = pawl_now_ns();
     for (uint32_t i = 0; i < settings->count; i++) {
-        bool is_chosen = settings->simulate == PAWL_SIMULATE_ONE && i < settings->room_count;
+        const uint32_t room = choose_room(self, i);
+        bool is_chosen = settings->simulate == PAWL_SIMULATE_ONE && room == room_count;
+        room_count += room == room_count;
         pawl_runner_def def = {.settings = settings,
                                .report = report,
-                               .room = &self->rooms[i % settings->room_count],
+                               .room = &self->rooms[room],
                                .loop = &self->loop,
                                .index = i,
                                .simulates = is_chosen || settings->simulate == PAWL_SIMULATE_ALL,

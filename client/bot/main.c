@@ -21,10 +21,14 @@ int main(int argc, char **argv) {
         result = pawl_supplies_read_settings(&supplies, &settings.room_settings, &error);
     }
     if (result == PAWL_OK) {
+        result = pawl_bot_settings_open_credentials(&settings, &error);
+    }
+    if (result == PAWL_OK) {
         pawl_supplies_lend(&supplies, &settings.client);
         result = pawl_crowd_run(&settings, &report, &error);
     }
     status = result == PAWL_OK ? pawl_bot_report_summary(&report) : pawl_log_failure(&log, &error);
+    pawl_credentials_close(&settings.credentials);
     pawl_supplies_close(&supplies);
     return status;
 }

@@ -159,6 +159,10 @@ static void open_connection(pawl_runner *runner) {
     def.link_faults = (pawl_link_faults){0}; /* the link adds them */
     def.room = runner->def.room->name;
     def.players[0].name = runner->name;
+    const pawl_credentials *held = &runner->def.settings->credentials;
+    if (held->token_count > 0) {
+        pawl_held_token_lend(&held->tokens[runner->def.index], &def.players[0]);
+    }
     def.simulates = runner->def.simulates;
     def.predict_ticks = def.simulates ? def.predict_ticks : 0;
     def.user = runner;

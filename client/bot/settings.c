@@ -76,7 +76,25 @@ bool pawl_bot_settings_parse(pawl_bot_settings *settings, int argc, char *const 
     add_rows(&options, settings);
     pawl_client_options_add(&options, &settings->client,
                             "The most ticks of prediction (default: 0, pure lockstep)");
+    pawl_credential_options_add(&options, &settings->access);
     pawl_shared_options_add(&options, &settings->shared);
-    return pawl_options_parse(&options, argc, argv, exit_status) &&
-           check_rooms(settings, exit_status);
+    if (!pawl_options_parse(&options, argc, argv, exit_status)) {
+        return false;
+    }
+    settings->access.has_room =
+        pawl_options_is_set(&options, "room") || pawl_options_is_set(&options, "rooms");
+    return check_rooms(settings, exit_status);
+}
+
+pawl_result pawl_bot_settings_open_credentials(pawl_bot_settings *settings, pawl_error *error) {
+    pawl_credentials *held = &settings->credentials;
+    const pawl_result result = pawl_credentials_open(held, &settings->access, error);
+    pawl_credentials_lend(held, &settings->client);
+    if (result == PAWL_OK && held->token_count > 0 && held->token_count < settings->count) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
+                         "--token-file: %u bots need a token each; found %u. See pawl-keys issue "
+                         "--count",
+                         settings->count, held->token_count);
+    }
+    return result;
 }

@@ -2,6 +2,7 @@
 #ifndef PAWL_BOT_SETTINGS_H
 #define PAWL_BOT_SETTINGS_H
 
+#include "client/options/credentials.h"
 #include "common/cli/shared_options.h"
 
 #include <pawl/client.h>
@@ -17,6 +18,8 @@ typedef struct pawl_bot_settings {
     pawl_client_def client; /* what all bots have in common */
     pawl_string_list content_paths;
     pawl_string_list room_settings;
+    pawl_credential_options access;
+    pawl_credentials credentials; /* bot n has token n */
     const char *address;
     uint32_t count;
     uint32_t room_count;
@@ -29,6 +32,9 @@ typedef struct pawl_bot_settings {
 /* As pawl_options_parse. */
 bool pawl_bot_settings_parse(pawl_bot_settings *settings, int argc, char *const *argv,
                              int *exit_status);
+
+/* Reads the files of the access options. Close `credentials` even if this fails. */
+pawl_result pawl_bot_settings_open_credentials(pawl_bot_settings *settings, pawl_error *error);
 
 /* The name of one of the rooms: that of --room, numbered from 1 if there are several. Returns false
  * if it is too long. */

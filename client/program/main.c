@@ -127,6 +127,26 @@ static int run(pawl_play *play, const pawl_log *log) {
     return exit_status;
 }
 
+/* Tokens can add players, or make the client a spectator. */
+static pawl_result open_credentials(pawl_credentials *held, pawl_play_options *options,
+                                    pawl_error *error) {
+    if (options->local) {
+        return PAWL_OK;
+    }
+    pawl_result result = pawl_credentials_open(held, &options->access, error);
+    if (result == PAWL_OK) {
+        pawl_credentials_lend(held, &options->client);
+        result = pawl_credentials_deal(held, options->access.has_room, &options->client, error);
+    }
+    options->spectate = options->client.player_count == 0;
+    if (result == PAWL_OK && options->spectate &&
+        (options->bot || options->script_paths.count > 0)) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
+                         "the token is for a spectator, who takes no --bot or --script");
+    }
+    return result;
+}
+
 int main(int argc, char **argv) {
     pawl_play_options options;
     int exit_status = PAWL_EXIT_OK;
@@ -142,11 +162,14 @@ int main(int argc, char **argv) {
     const pawl_log log = pawl_shared_log(&options.shared);
     pawl_play play = {.options = &options};
     pawl_error error;
-    if (open_all(&play, &error) == PAWL_OK) {
+    pawl_credentials credentials = {0};
+    if (open_credentials(&credentials, &options, &error) == PAWL_OK &&
+        open_all(&play, &error) == PAWL_OK) {
         exit_status = run(&play, &log);
     } else {
         exit_status = pawl_log_failure(&log, &error);
     }
     close_all(&play);
+    pawl_credentials_close(&credentials);
     return exit_status;
 }

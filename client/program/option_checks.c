@@ -12,7 +12,8 @@ static const char *const EXCLUSIVE[][2] = {
 };
 static const char *const LOCAL_ONLY[] = {"seed",        "tick-rate", "slots",  "resume",
                                          "resume-tick", "speed",     "record", "bots"};
-static const char *const ONLINE_ONLY[] = {"room", "predict", "delay", "link", "any-build"};
+static const char *const ONLINE_ONLY[] = {"server-key", "password-file", "token-file", "room",
+                                          "predict",    "delay",         "link",       "any-build"};
 static const char *const REPLAY_ONLY[] = {"seek", "follow", "take-over"};
 static const char *const NOT_FOR_REPLAY[] = {
     "local",       "lab",  "seed",    "tick-rate", "slots", "set",      "content", "resume",
@@ -155,6 +156,7 @@ pawl_result pawl_play_options_settle(const pawl_options *options, pawl_play_opti
         result = count_players(options, play, error);
     }
     if (result == PAWL_OK) {
+        play->access.has_room = pawl_options_is_set(options, "room");
         deal_out(play);
         warn_of_idle_options(options, play);
     }

@@ -199,6 +199,7 @@ bool pawl_play_options_parse(pawl_play_options *play, int argc, char *const *arg
     pawl_client_options_add(
         &options, &play->client,
         "Most ticks of prediction; 0 is pure lockstep (default: 20, or 0 if the game asks)");
+    pawl_credential_options_add(&options, &play->access);
     add_local_options(&options, play);
     add_replay_options(&options, play);
     add_frame_options(&options, play);

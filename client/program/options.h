@@ -2,6 +2,7 @@
 #ifndef PAWL_PROGRAM_OPTIONS_H
 #define PAWL_PROGRAM_OPTIONS_H
 
+#include "client/options/credentials.h"
 #include "client/program/pacer.h"
 #include "common/cli/cli.h"
 #include "proto/cli/content_options.h"
@@ -17,6 +18,7 @@ typedef struct pawl_window_size {
 typedef struct pawl_play_options {
     pawl_shared_options shared;
     pawl_client_def client;
+    pawl_credential_options access;
     bool spectate;
 
     /* In the order of the players. */

@@ -12,6 +12,9 @@ enum {
 
 static const int64_t hello_interval_ns = 100 * PAWL_MILLISECOND_NS;
 
+/* Whoever sees a hello can answer it. Ten more give the real server its chance. */
+static const int64_t wrong_key_patience_ns = PAWL_SECOND_NS;
+
 /* Six goodbyes get through heavy loss, and the server's answer ends them sooner. */
 static const int64_t goodbye_interval_ns = 25 * PAWL_MILLISECOND_NS;
 static const int64_t goodbye_ns = 150 * PAWL_MILLISECOND_NS;
@@ -61,6 +64,7 @@ static void begin_handshake(pawl_session *session, int64_t now_ns) {
     memcpy(session->hello.key, session->ephemeral.public_key, PAWL_KEY_BYTES);
     session->phase = PAWL_SESSION_HANDSHAKE;
     session->has_heard_server = false;
+    session->has_met_wrong_key = false;
     session->needs_new_connection = false;
     session->next_try_ns = now_ns;
 }
@@ -94,19 +98,29 @@ void pawl_session_send_join(pawl_session *session, int64_t now_ns) {
     }
 }
 
+/* A client with a slot waits for its own server as long as it would through silence. */
+static void doubt_server(pawl_session *session, int64_t now_ns) {
+    if (!session->has_met_wrong_key) {
+        session->wrong_key_ns = now_ns;
+    }
+    session->has_met_wrong_key = true;
+    if (!session->join.is_resume && now_ns - session->wrong_key_ns >= wrong_key_patience_ns) {
+        session->give_up_ns = now_ns;
+    }
+}
+
 static bool take_accept(pawl_session *session, const uint8_t *reply, int64_t now_ns) {
-    uint8_t server_key[PAWL_KEY_BYTES];
     pawl_connection_keys keys;
-    if (!pawl_noise_finish(&session->ephemeral, reply, server_key, &keys)) {
+    if (!pawl_noise_finish(&session->ephemeral, reply, session->met_key, &keys)) {
         return false;
     }
-    if (session->has_server_key && memcmp(server_key, session->server_key, PAWL_KEY_BYTES) != 0) {
-        pawl_session_close(
-            session, &(pawl_error){PAWL_ERROR_REFUSED, "the server's key is not the pinned one"},
-            now_ns);
+    if (session->is_pinned && memcmp(session->met_key, session->server_key, PAWL_KEY_BYTES) != 0) {
+        doubt_server(session, now_ns);
     } else {
+        pawl_secret_erase(&session->ephemeral, sizeof session->ephemeral);
         pawl_channel_init(&session->channel, &keys, PAWL_MAX_SERVER_MESSAGE_BYTES, now_ns);
         session->phase = PAWL_SESSION_JOINING;
+        session->has_met_wrong_key = false;
         session->joining_chunks = 0;
         pawl_session_send_join(session, now_ns);
     }
@@ -114,8 +128,18 @@ static bool take_accept(pawl_session *session, const uint8_t *reply, int64_t now
         pawl_session_send(session, true, now_ns);
     }
     pawl_secret_erase(&keys, sizeof keys);
-    pawl_secret_erase(&session->ephemeral, sizeof session->ephemeral);
     return true;
+}
+
+pawl_result pawl_session_check_server(pawl_session *session, const pawl_welcome *welcome,
+                                      pawl_error *error) {
+    if (session->join.is_resume &&
+        memcmp(welcome->header.id, session->join.match_id, PAWL_MATCH_ID_BYTES) == 0 &&
+        memcmp(session->met_key, session->server_key, PAWL_KEY_BYTES) != 0) {
+        return pawl_fail(error, PAWL_ERROR_REFUSED, "the server's key changed during the match");
+    }
+    memcpy(session->server_key, session->met_key, PAWL_KEY_BYTES);
+    return PAWL_OK;
 }
 
 bool pawl_session_take_answer(pawl_session *session, pawl_bytes datagram, int64_t now_ns) {
@@ -150,6 +174,13 @@ static void give_up(pawl_session *session, int64_t now_ns) {
     const int64_t waited_ns =
         is_resume ? session->def.reconnect_timeout_ns : session->def.connect_timeout_ns;
     pawl_error error;
+    if (session->has_met_wrong_key) {
+        char key[PAWL_KEY_TEXT_BYTES];
+        pawl_fail(&error, PAWL_ERROR_REFUSED, "the server's key is not the pinned one: it has %s",
+                  pawl_key_format(session->met_key, key));
+        pawl_session_close(session, &error, now_ns);
+        return;
+    }
     pawl_fail(&error, PAWL_ERROR_UNREACHABLE, "%s within %d.%d s",
               is_resume ? "lost the server, and it did not come back" : "no server answered",
               (int)(waited_ns / PAWL_SECOND_NS), (int)(waited_ns / (PAWL_SECOND_NS / 10) % 10));

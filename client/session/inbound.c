@@ -83,6 +83,10 @@ static void read_welcome(inbound *packet, pawl_fields *fields) {
         return;
     }
     pawl_error error;
+    if (pawl_session_check_server(session, &welcome, &error) != PAWL_OK) {
+        pawl_session_close(session, &error, packet->now_ns);
+        return;
+    }
     if (session->join.is_resume &&
         memcmp(welcome.header.id, session->join.match_id, sizeof welcome.header.id) == 0) {
         packet->is_resumed = resume(session, &welcome, packet->now_ns);

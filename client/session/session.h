@@ -43,8 +43,11 @@ typedef struct pawl_session {
     pawl_client_def def; /* with `send` set, and no pointer into the caller's memory but games */
     const pawl_game *games[PAWL_MAX_OFFERED_GAMES];
     pawl_join join;
-    bool has_server_key;
-    uint8_t server_key[PAWL_KEY_BYTES];
+    bool is_pinned;
+    uint8_t server_key[PAWL_KEY_BYTES]; /* the pinned one, or else that of the last welcome */
+    uint8_t met_key[PAWL_KEY_BYTES];    /* that the last accept proved */
+    bool has_met_wrong_key;             /* in this handshake */
+    int64_t wrong_key_ns;               /* when it first did */
 
     pawl_session_phase phase;
     pawl_error error; /* its result is PAWL_OK unless the session has failed */
@@ -139,6 +142,10 @@ void pawl_session_emit(pawl_session *session, pawl_client_event event);
 /* ---- connection.c ---- */
 
 void pawl_session_connect(pawl_session *session, int64_t now_ns);
+
+/* For each welcome: fails if the same match is now behind another key. */
+pawl_result pawl_session_check_server(pawl_session *session, const pawl_welcome *welcome,
+                                      pawl_error *error);
 
 void pawl_session_send_join(pawl_session *session, int64_t now_ns);
 

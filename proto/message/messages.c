@@ -72,8 +72,33 @@ static void read_held_content(pawl_fields held, pawl_join *join) {
     }
 }
 
+static void write_credentials(pawl_buffer *buffer, const pawl_join *join) {
+    pawl_pack_array(buffer, join->has_password ? 1 : 0);
+    if (join->has_password) {
+        pawl_pack_bytes(buffer, (pawl_bytes){join->password, sizeof join->password});
+    }
+    pawl_pack_array(buffer, join->token_count);
+    for (uint32_t i = 0; i < join->token_count; i++) {
+        pawl_pack_text(buffer, join->tokens[i]);
+    }
+}
+
+static void read_credentials(pawl_fields *fields, pawl_join *join) {
+    pawl_fields password = pawl_fields_array(fields);
+    join->has_password = pawl_fields_more(&password);
+    if (join->has_password) {
+        pawl_fields_exact_bytes(&password, join->password, sizeof join->password);
+    }
+    if (!pawl_fields_more(fields)) {
+        return;
+    }
+    for (pawl_fields list = read_list(fields, PAWL_MAX_LOCAL_PLAYERS); pawl_fields_more(&list);) {
+        pawl_fields_text(&list, join->tokens[join->token_count++], PAWL_TOKEN_TEXT_BYTES);
+    }
+}
+
 void pawl_join_write(pawl_buffer *buffer, const pawl_join *join) {
-    begin(buffer, PAWL_MESSAGE_JOIN, 7);
+    begin(buffer, PAWL_MESSAGE_JOIN, 9);
     pawl_pack_text(buffer, join->room);
     pawl_pack_array(buffer, join->game_count);
     for (uint32_t i = 0; i < join->game_count; i++) {
@@ -92,6 +117,7 @@ void pawl_join_write(pawl_buffer *buffer, const pawl_join *join) {
     write_resume(buffer, join);
     pawl_settings_encode(buffer, join->settings, join->setting_count);
     write_held_content(buffer, join);
+    write_credentials(buffer, join);
 }
 
 static void read_joining_player(pawl_fields fields, pawl_joining_player *player) {
@@ -125,6 +151,9 @@ void pawl_join_read(pawl_fields *fields, pawl_join *join) {
     }
     if (pawl_fields_more(fields)) {
         read_held_content(pawl_fields_array(fields), join);
+    }
+    if (pawl_fields_more(fields)) {
+        read_credentials(fields, join);
     }
 }
 

@@ -4,11 +4,12 @@
 #ifndef PAWL_PROTO_MESSAGES_H
 #define PAWL_PROTO_MESSAGES_H
 
+#include "proto/access/secrets.h"
 #include "proto/codec/buffer.h"
 #include "proto/codec/unpack.h"
 
 #include <pawl/game.h>
-#include <pawl/network.h>
+#include <pawl/token.h>
 
 typedef enum pawl_message_type {
     /* From the client */
@@ -47,6 +48,7 @@ typedef struct pawl_joining_player {
     char name[PAWL_NAME_BYTES];
     uint8_t data[PAWL_MAX_JOIN_DATA_BYTES];
     uint32_t data_size;
+    uint64_t id; /* not sent: the server takes it from a token. Else 0. */
 } pawl_joining_player;
 
 typedef struct pawl_join {
@@ -64,6 +66,11 @@ typedef struct pawl_join {
     bool needs_content;
     uint32_t content_count;
     uint8_t content[PAWL_MAX_HELD_CONTENT][PAWL_CONTENT_HASH_BYTES];
+
+    bool has_password;
+    uint8_t password[PAWL_PASSWORD_DIGEST_BYTES];
+    uint32_t token_count;
+    char tokens[PAWL_MAX_LOCAL_PLAYERS][PAWL_TOKEN_TEXT_BYTES];
 
     bool is_resume; /* the rest is for a client that has been welcomed before */
     uint8_t match_id[PAWL_MATCH_ID_BYTES];
@@ -111,6 +118,11 @@ typedef struct pawl_content_message {
     uint8_t hash[PAWL_CONTENT_HASH_BYTES];
     pawl_bytes compressed;
 } pawl_content_message;
+
+/* Its players, or one for a spectator, whose token's claims go into the first player. */
+static inline uint32_t pawl_join_head_count(const pawl_join *join) {
+    return join->player_count > 0 ? join->player_count : 1;
+}
 
 void pawl_join_write(pawl_buffer *buffer, const pawl_join *join);
 void pawl_join_read(pawl_fields *fields, pawl_join *join);

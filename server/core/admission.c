@@ -1,6 +1,8 @@
 /* Deciding on a join: which room, which slots, and whether the client is coming back. */
 #include "server/core/core.h"
 
+#include "proto/packet/entropy.h"
+
 #include <string.h>
 
 static bool accepts_build(const pawl_server_def *def, const char *offered) {
@@ -59,8 +61,14 @@ static bool is_its_match(const pawl_venue *venue, const pawl_join *join) {
 static bool continues_its_match(const pawl_venue *venue, const pawl_join *join) {
     return venue->is_from_save && venue->phase != PAWL_VENUE_ENDING &&
            (memcmp(venue->saved_match_id, join->match_id, PAWL_MATCH_ID_BYTES) == 0 ||
-            pawl_room_awaits(&venue->room, join->ticket) ||
+            pawl_room_awaits(&venue->room, join) ||
             pawl_room_find_seat(&venue->room, join->ticket) != NULL);
+}
+
+/* A token is for one room, whatever match a resume names. */
+static bool may_enter(const pawl_venue *venue, const pawl_join *join) {
+    return venue->server->access.token_key_count == 0 ||
+           strcmp(pawl_sim_header(venue->room.sim)->room, join->room) == 0;
 }
 
 /* A client that comes back looks for its match, and a new one for the open room of that name. */
@@ -70,11 +78,54 @@ static pawl_venue *find_venue(const pawl_server *server, const pawl_join *join) 
     }
     for (uint32_t i = 0; i < server->venue_end; i++) {
         pawl_venue *venue = server->venues[i];
-        if (venue != NULL && (is_its_match(venue, join) || continues_its_match(venue, join))) {
+        if (venue != NULL && may_enter(venue, join) &&
+            (is_its_match(venue, join) || continues_its_match(venue, join))) {
             return venue;
         }
     }
     return NULL;
+}
+
+static bool has_slots(const pawl_venue *venue, const pawl_join *join) {
+    bool has_all = join->player_count > 0;
+    for (uint32_t i = 0; i < join->player_count; i++) {
+        has_all &= pawl_room_find_player(&venue->room, join->players[i].id) != NULL;
+    }
+    return has_all;
+}
+
+/* A token that has run out takes no new place, and none in a match that began after it. */
+static bool outlives_token(const pawl_venue *venue, const pawl_join *join,
+                           const pawl_token *token) {
+    const int64_t start_utc_ms = venue->is_from_save
+                                     ? venue->server->access.saved_start_utc_ms
+                                     : pawl_sim_header(venue->room.sim)->start_utc_ms;
+    const bool was_good_at_start = pawl_token_check_expiry(token, start_utc_ms, NULL) == PAWL_OK;
+    if (join->player_count == 0) {
+        return join->is_resume && was_good_at_start;
+    }
+    /* A save of a resumed match does not say when the first one began. */
+    return has_slots(venue, join) &&
+           (was_good_at_start || (venue->is_from_save && join->is_resume));
+}
+
+/* Comes first, and its refusals say nothing of the game or the rooms. */
+static pawl_result check_access(const pawl_connection *connection, pawl_join *join, int64_t now_ns,
+                                pawl_error *error) {
+    pawl_server *server = connection->server;
+    pawl_token token = {0};
+    if (pawl_access_take_tokens(&server->access, join, &token, error) != PAWL_OK) {
+        return PAWL_ERROR_REFUSED;
+    }
+    const pawl_venue *venue = find_venue(server, join);
+    if (server->access.token_key_count > 0 &&
+        (venue == NULL || !outlives_token(venue, join, &token)) &&
+        pawl_token_check_expiry(&token, server->def.utc_ms(server->def.user), error) != PAWL_OK) {
+        return PAWL_ERROR_REFUSED;
+    }
+    const bool has_seat = venue != NULL && pawl_room_find_seat(&venue->room, join->ticket) != NULL;
+    return pawl_access_check_password(&server->access, join, has_seat ? NULL : &connection->address,
+                                      now_ns, error);
 }
 
 /* Gives the header of the join's match. `*venue` is NULL if its room has yet to be opened. */
@@ -100,7 +151,8 @@ static pawl_connection *holder_of(const pawl_venue *venue, const pawl_seat *seat
 }
 
 /* The old connection may not have timed out yet. */
-static void take_seat_back(pawl_venue *venue, pawl_seat *seat, int64_t now_ns) {
+static void take_seat_back(pawl_venue *venue, const pawl_join *join, pawl_seat *seat,
+                           int64_t now_ns) {
     pawl_connection *holder = holder_of(venue, seat);
     if (holder != NULL) {
         pawl_venue_remove_member(holder);
@@ -108,19 +160,64 @@ static void take_seat_back(pawl_venue *venue, pawl_seat *seat, int64_t now_ns) {
             holder, &(pawl_error){PAWL_ERROR_REFUSED, "a newer connection has taken the slot"},
             now_ns);
     }
+    if (join->players[0].id != 0 && !is_its_match(venue, join)) {
+        pawl_room_reset_seat(&venue->room, seat, now_ns);
+    }
     pawl_seat_resume(seat);
+}
+
+/* NULL also for an id of 0, which is that of a client without a token. */
+static pawl_connection *find_spectator(const pawl_venue *venue, uint64_t id) {
+    pawl_connection *member = id != 0 ? venue->members : NULL;
+    while (member != NULL && member->spectator_id != id) {
+        member = member->next_member;
+    }
+    return member;
+}
+
+/* `seat` is the join's own, or NULL. */
+static pawl_result check_ids(const pawl_connection *connection, const pawl_venue *venue,
+                             const pawl_join *join, const pawl_seat *seat, pawl_error *error) {
+    for (uint32_t i = 0; i < pawl_join_head_count(join) && join->players[i].id != 0; i++) {
+        const pawl_seated_player *player = pawl_room_find_player(&venue->room, join->players[i].id);
+        const pawl_connection *spectator = find_spectator(venue, join->players[i].id);
+        const bool is_its_slot = player != NULL && join->player_count > 0 &&
+                                 (player->seat == seat || player->seat->is_unclaimed);
+        if ((player != NULL && !is_its_slot) ||
+            (spectator != NULL && spectator->number > connection->number)) {
+            return pawl_fail(error, PAWL_ERROR_REFUSED,
+                             "the player id in the token of '%s' is already in room '%s'",
+                             join->players[i].name, join->room);
+        }
+    }
+    return PAWL_OK;
+}
+
+static void replace_spectators(pawl_venue *venue, const pawl_join *join, int64_t now_ns) {
+    for (uint32_t i = 0; i < pawl_join_head_count(join); i++) {
+        pawl_connection *old = find_spectator(venue, join->players[i].id);
+        if (old != NULL) {
+            pawl_connection_close(
+                old, &(pawl_error){PAWL_ERROR_REFUSED, "a newer connection has the same player id"},
+                now_ns);
+        }
+    }
 }
 
 /* Changes nothing, so that a client can be refused before it has fetched any content. */
 static pawl_result check_has_place(const pawl_connection *connection, const pawl_venue *venue,
                                    const pawl_join *join, pawl_error *error) {
+    const pawl_seat *seat = pawl_room_find_seat(&venue->room, join->ticket);
+    if (check_ids(connection, venue, join, seat, error) != PAWL_OK) {
+        return PAWL_ERROR_REFUSED;
+    }
     if (join->player_count == 0) {
-        return venue->spectator_count < venue->server->def.max_spectators
+        return venue->spectator_count < venue->server->def.max_spectators ||
+                       find_spectator(venue, join->players[0].id) != NULL
                    ? PAWL_OK
                    : pawl_fail(error, PAWL_ERROR_FULL, "room '%s' takes no more than %u spectators",
                                join->room, venue->server->def.max_spectators);
     }
-    const pawl_seat *seat = pawl_room_find_seat(&venue->room, join->ticket);
     if (seat != NULL) {
         /* A join can be held up on the way for so long that its client has connected again. */
         return seat->connection_number > connection->number
@@ -150,7 +247,7 @@ static pawl_result choose_seat(pawl_venue *venue, const pawl_join *join, pawl_se
     }
     *seat = pawl_room_find_seat(&venue->room, join->ticket);
     if (*seat != NULL) {
-        take_seat_back(venue, *seat, now_ns);
+        take_seat_back(venue, join, *seat, now_ns);
         return PAWL_OK;
     }
     return pawl_room_add_seat(&venue->room, join, seat, error);
@@ -189,7 +286,7 @@ static void welcome(pawl_connection *connection, const pawl_join *join, int64_t 
     pawl_match_start_if_ready(venue, now_ns);
 }
 
-void pawl_admit(pawl_connection *connection, const pawl_join *join, int64_t now_ns) {
+static void admit(pawl_connection *connection, const pawl_join *join, int64_t now_ns) {
     pawl_error error;
     pawl_venue *venue = NULL;
     pawl_match_header header = {0};
@@ -208,9 +305,23 @@ void pawl_admit(pawl_connection *connection, const pawl_join *join, int64_t now_
         pawl_connection_refuse(connection, &error, now_ns);
         return;
     }
+    replace_spectators(venue, join, now_ns);
+    connection->spectator_id = seat == NULL ? join->players[0].id : 0;
     pawl_venue_add_member(venue, connection, seat, now_ns);
     if (!pawl_bans_turn_away(connection, now_ns)) {
         welcome(connection, join, now_ns);
+    }
+}
+
+void pawl_admit(pawl_connection *connection, pawl_join *join, int64_t now_ns) {
+    pawl_error error;
+    const pawl_result result = check_access(connection, join, now_ns, &error);
+    pawl_secret_erase(join->password, sizeof join->password);
+    pawl_secret_erase(join->tokens, sizeof join->tokens);
+    if (result == PAWL_OK) {
+        admit(connection, join, now_ns);
+    } else {
+        pawl_connection_refuse(connection, &error, now_ns);
     }
 }
 

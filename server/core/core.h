@@ -5,6 +5,7 @@
 #include "proto/channel/channel.h"
 #include "proto/packet/handshake.h"
 #include "server/core/origins.h"
+#include "server/core/access.h"
 #include "server/room/room.h"
 
 #include <pawl/control.h>
@@ -45,7 +46,8 @@ typedef struct pawl_connection {
     pawl_connection_phase phase;
     int64_t deadline_ns; /* of opening or closing */
     pawl_venue *venue;
-    pawl_seat *seat; /* NULL for a spectator */
+    pawl_seat *seat;       /* NULL for a spectator */
+    uint64_t spectator_id; /* from its token, or 0 */
     struct pawl_connection *next_member;
 
     uint32_t sent_parcels;      /* bit n is the server's parcel n */
@@ -130,6 +132,7 @@ struct pawl_server {
     pawl_parcel parcels[PAWL_MAX_PARCELS];
     uint32_t parcel_count;
     pawl_key_pair keys;
+    pawl_access access;
     uint8_t cookie_secret[PAWL_KEY_BYTES];
     bool is_draining;
     bool is_stopping;
@@ -254,7 +257,8 @@ void pawl_connection_challenge(pawl_connection *connection, const pawl_address *
 
 /* ---- admission.c ---- */
 
-void pawl_admit(pawl_connection *connection, const pawl_join *join, int64_t now_ns);
+/* Puts the claims of the join's tokens into it, and wipes its secrets. */
+void pawl_admit(pawl_connection *connection, pawl_join *join, int64_t now_ns);
 
 /* Turns away the players whom no record has taken in, once the game has closed its match. */
 void pawl_refuse_pending_joins(pawl_venue *venue, int64_t now_ns);

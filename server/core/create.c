@@ -111,6 +111,9 @@ static pawl_result set_up(pawl_server *server, pawl_error *error) {
     }
     pawl_result result = pawl_crypto_init(error);
     if (result == PAWL_OK) {
+        result = pawl_access_init(&server->access, def, error);
+    }
+    if (result == PAWL_OK) {
         result = check_match(server, error);
     }
     if (result == PAWL_OK) {
@@ -175,5 +178,6 @@ void pawl_server_destroy(pawl_server *server) {
     pawl_buffer_free(&server->draft.encoded);
     pawl_unpacker_free(&server->unpacker);
     pawl_secret_erase(&server->keys, sizeof server->keys);
+    pawl_secret_erase(&server->access, sizeof server->access);
     free(server);
 }

@@ -2,6 +2,7 @@
 #include "server/program/report.h"
 
 #include "common/cli/json.h"
+#include "proto/access/secrets.h"
 
 #include <inttypes.h>
 
@@ -62,7 +63,11 @@ void pawl_server_report_listening(const pawl_server_report *report,
         pawl_log_info(&report->log, "the system keeps the socket's buffer small; for more than 200 "
                                     "clients, set net.core.rmem_max and wmem_max to 4194304");
     }
+    char key[PAWL_KEY_TEXT_BYTES];
+    pawl_key_format(pawl_server_public_key(pawl_host_server(report->host)), key);
+    pawl_log_info(&report->log, "public key: %s", key);
     cJSON *line = pawl_json_event("listening");
+    pawl_json_add_string(line, "key", key);
     pawl_json_add_string(line, "address", address);
     pawl_json_add_null(line, "http");
     pawl_json_add_string(line, "game", header->game);

@@ -4,6 +4,7 @@
 
 #include "common/cli/cli.h"
 #include "proto/cli/content_options.h"
+#include "server/program/access.h"
 
 #include <pawl/host.h>
 
@@ -11,6 +12,7 @@ typedef struct pawl_server_settings {
     pawl_shared_options shared;
     pawl_match_options match;
     pawl_content_options content;
+    pawl_access_options access;
     pawl_setting_range open_settings[PAWL_MAX_SETTINGS];
     pawl_server_def server;
     pawl_host_def host;

@@ -56,16 +56,22 @@ void pawl_room_free(pawl_room *room);
 /* Makes an unclaimed seat for each player of the state. Returns false if there is no memory. */
 bool pawl_room_keep_saved_slots(pawl_room *room);
 
-/* Whether an unclaimed slot was that of the ticket's first player. */
-bool pawl_room_awaits(const pawl_room *room, const uint8_t *ticket);
+/* Whether an unclaimed slot was that of the join's first player. */
+bool pawl_room_awaits(const pawl_room *room, const pawl_join *join);
 
-/* Gives each of the join's players the unclaimed slot with its id, or else with its name, or else
- * the lowest free one. */
+/* Also one that is dropped, or whose slot is unclaimed. NULL if there is none. */
+const pawl_seated_player *pawl_room_find_player(const pawl_room *room, uint64_t id);
+
+/* Gives each of the join's players the unclaimed slot with its id, or else with its name if it has
+ * no token, or else the lowest free one. */
 pawl_result pawl_room_add_seat(pawl_room *room, const pawl_join *join, pawl_seat **seat,
                                pawl_error *error);
 /* Fails as pawl_room_add_seat would for want of slots, and takes none. */
 pawl_result pawl_room_check_slots(const pawl_room *room, const pawl_join *join, pawl_error *error);
 pawl_seat *pawl_room_find_seat(const pawl_room *room, const uint8_t *ticket);
+
+/* For a client that starts from nothing, as a restarted program does: forgets the old inputs. */
+void pawl_room_reset_seat(const pawl_room *room, pawl_seat *seat, int64_t now_ns);
 
 /* `cause` is kept for the record with the players' leave. NULL if none will follow. */
 void pawl_room_remove_seat(pawl_room *room, pawl_seat *seat, const char *cause);

@@ -17,9 +17,24 @@ static uint32_t slot_count_of(const pawl_room *room) {
     return pawl_sim_header(room->sim)->slot_count;
 }
 
-/* From the ticket, so that a server with nothing but a replay knows the client again. */
-static uint64_t id_of(const uint8_t *ticket, uint32_t player) {
-    return pawl_secret_derive_id(ticket, PAWL_TICKET_BYTES, (uint8_t)player);
+static bool has_tokens(const pawl_join *join) {
+    return join->players[0].id != 0;
+}
+
+/* From a token or the ticket, so that a server with nothing but a replay knows the client again. */
+static uint64_t id_of(const pawl_join *join, uint32_t player) {
+    return has_tokens(join)
+               ? join->players[player].id
+               : pawl_secret_derive_id(join->ticket, PAWL_TICKET_BYTES, (uint8_t)player);
+}
+
+const pawl_seated_player *pawl_room_find_player(const pawl_room *room, uint64_t id) {
+    for (uint32_t slot = 0; slot < slot_count_of(room); slot++) {
+        if (room->slots[slot] != NULL && room->slots[slot]->id == id) {
+            return room->slots[slot];
+        }
+    }
+    return NULL;
 }
 
 static void link_seat(pawl_room *room, pawl_seat *seat) {
@@ -80,13 +95,9 @@ static const pawl_seated_player *unclaimed_at(const pawl_room *room, uint32_t sl
     return player != NULL && player->seat->is_unclaimed ? player : NULL;
 }
 
-bool pawl_room_awaits(const pawl_room *room, const uint8_t *ticket) {
-    const uint64_t id = id_of(ticket, 0);
-    const pawl_seat *seat = room->seats;
-    while (seat != NULL && !(seat->is_unclaimed && seat->players[0].id == id)) {
-        seat = seat->next;
-    }
-    return seat != NULL;
+bool pawl_room_awaits(const pawl_room *room, const pawl_join *join) {
+    const pawl_seated_player *player = pawl_room_find_player(room, id_of(join, 0));
+    return player != NULL && player->seat->is_unclaimed;
 }
 
 /* ---- Choosing ---- */
@@ -108,7 +119,7 @@ static bool suits(const pawl_room *room, uint32_t slot, claim how, uint64_t id, 
 
 static void choose(const pawl_room *room, const pawl_join *join, claim how, slot_choice *choice) {
     for (uint32_t i = 0; i < join->player_count; i++) {
-        const uint64_t id = id_of(join->ticket, i);
+        const uint64_t id = id_of(join, i);
         for (uint32_t slot = 0; choice->slots[i] == PAWL_NO_SLOT && slot < slot_count_of(room);
              slot++) {
             if (!choice->is_chosen[slot] && suits(room, slot, how, id, join->players[i].name)) {
@@ -148,7 +159,9 @@ static pawl_result choose_slots(const pawl_room *room, const pawl_join *join, sl
         choice->slots[i] = PAWL_NO_SLOT;
     }
     choose(room, join, CLAIM_BY_ID, choice);
-    choose(room, join, CLAIM_BY_NAME, choice);
+    if (!has_tokens(join)) {
+        choose(room, join, CLAIM_BY_NAME, choice);
+    }
     if (is_open) {
         choose(room, join, CLAIM_FREE, choice);
     }
@@ -209,7 +222,7 @@ static void fill_seat(pawl_room *room, const pawl_join *join, const slot_choice 
         if (room->slots[player->slot] != NULL) {
             take_over(room, player);
         } else {
-            player->id = unused_id(room, id_of(join->ticket, rank));
+            player->id = has_tokens(join) ? id_of(join, i) : unused_id(room, id_of(join, rank));
         }
         room->slots[player->slot] = player;
     }
@@ -229,6 +242,21 @@ pawl_result pawl_room_add_seat(pawl_room *room, const pawl_join *join, pawl_seat
     fill_seat(room, join, &choice, *seat);
     link_seat(room, *seat);
     return PAWL_OK;
+}
+
+void pawl_room_reset_seat(const pawl_room *room, pawl_seat *seat, int64_t now_ns) {
+    if (!seat->is_dropped) {
+        pawl_seat_drop(seat, now_ns);
+    }
+    seat->queue_count = 0;
+    seat->presses_expired = 0;
+    seat->ack.through = pawl_sim_tick(room->sim);
+    for (uint32_t i = 0; i < seat->player_count; i++) {
+        seat->players[i].reported = (pawl_input){0};
+        for (uint32_t axis = 0; axis < PAWL_MAX_AXES; axis++) {
+            pawl_latch_set_axis(&seat->players[i].latch, axis, 0);
+        }
+    }
 }
 
 pawl_seat *pawl_room_find_seat(const pawl_room *room, const uint8_t *ticket) {

@@ -81,6 +81,10 @@ typedef struct pawl_client_event {
 typedef struct pawl_player_def {
     const char *name;
     pawl_bytes data; /* for the game, at most PAWL_MAX_JOIN_DATA_BYTES */
+
+    /* See <pawl/token.h>. A server that requires tokens takes the name and data from it. A
+     * spectator's is that of the first player. */
+    const char *token;
 } pawl_player_def;
 
 /* Makes a link worse than it is, each way, to try a game on a bad network. */
@@ -103,6 +107,7 @@ typedef struct pawl_client_def {
     const char *address;
     const char *room;          /* "main" */
     const uint8_t *server_key; /* PAWL_KEY_BYTES that the server must prove; NULL for any */
+    const char *password;      /* NULL for none */
 
     bool accepts_any_build; /* false: another build of the game than the server's is refused */
 

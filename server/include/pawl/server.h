@@ -130,6 +130,13 @@ typedef struct pawl_server_def {
     uint32_t max_snapshots_per_minute;          /* for one client: 60 */
 
     const uint8_t *secret_key; /* PAWL_KEY_BYTES; NULL for a new one */
+    const char *password;      /* that every client must give; NULL for none */
+
+    /* With any of these public keys, PAWL_KEY_BYTES each, a client needs a token that one of them
+     * verifies: see <pawl/token.h>. */
+    const uint8_t *token_keys;
+    uint32_t token_key_count;
+
     pawl_entropy entropy;
 
     /* Callbacks may call pawl_server_send_command, and nothing else that changes the server.
@@ -137,7 +144,7 @@ typedef struct pawl_server_def {
     void *user;
     void (*send)(void *user, const pawl_address *to, pawl_bytes datagram);
     void (*on_event)(void *user, const pawl_server_event *event);
-    int64_t (*utc_ms)(void *user); /* only labels a match's start */
+    int64_t (*utc_ms)(void *user); /* labels a match's start; needed for tokens */
 
     /* The present on the caller's clock, by which steps are timed and slow rooms take turns.
      * Without it no time passes within an update. */

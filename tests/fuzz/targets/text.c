@@ -19,6 +19,7 @@ enum {
     MATCH_OPTIONS,
     NUMBER,
     ADDRESS,
+    TOKEN,
     PARSER_COUNT,
 
     MAX_ARGUMENTS = 100
@@ -162,6 +163,25 @@ static void read_address(const char *text) {
     }
 }
 
+static const uint8_t token_secret[PAWL_KEY_BYTES] = {1};
+
+/* What can be read can be issued again, with the same claims. */
+static void read_token(const char *text) {
+    uint8_t key[PAWL_KEY_BYTES];
+    pawl_token token;
+    pawl_token again;
+    char issued[PAWL_TOKEN_TEXT_BYTES];
+    (void)pawl_key_parse(text, key);
+    if (pawl_token_inspect(text, &token, NULL) == PAWL_OK) {
+        FUZZ_REQUIRE(pawl_token_issue(&token, token_secret, issued, NULL) == PAWL_OK);
+        FUZZ_REQUIRE(pawl_token_public_key(token_secret, key, NULL) == PAWL_OK);
+        FUZZ_REQUIRE(pawl_token_verify(issued, key, 1, &again, NULL) == PAWL_OK);
+        FUZZ_REQUIRE(memcmp(&token, &again, sizeof token) == 0);
+        FUZZ_REQUIRE((pawl_token_verify(text, key, 1, &again, NULL) == PAWL_OK) ==
+                     (strcmp(text, issued) == 0));
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     pawl_bytes input = {data, size};
     const int parser = fuzz_take_byte(&input) % PARSER_COUNT;
@@ -173,6 +193,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         read_bindings(text);
     } else if (parser == NUMBER) {
         read_number(text);
+    } else if (parser == TOKEN) {
+        read_token(text);
     } else if (parser == ADDRESS) {
         read_address(text);
     } else {
@@ -192,6 +214,10 @@ static void add_text(fuzz_seeds *seeds, size_t parser, const char *text) {
 }
 
 void fuzz_write_seeds(fuzz_seeds *seeds) {
+    const pawl_token token = {.player_id = 7, .name = "Ada", .room = "main", .data_size = 3};
+    char issued[PAWL_TOKEN_TEXT_BYTES];
+    FUZZ_REQUIRE(pawl_token_issue(&token, token_secret, issued, NULL) == PAWL_OK);
+    add_text(seeds, TOKEN, issued);
     add_text(seeds, SCRIPT, "\xEF\xBB\xBF# taps\r\n100 press fire\r\n102.5\tRELEASE fire # up");
     add_text(seeds, SCRIPT, "0 axis move_x -1.0\n5 axis aim 0.5\n9 axis wheel 300\n");
     add_text(seeds, SCRIPT, "@120 press fire\n5 command add 3\n@7 command hex:00 ff1A\n");

@@ -1,0 +1,101 @@
+/* The commands that show and check a token. */
+#include "server/keys/keys.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+static int64_t now_utc_ms(void) {
+    return (int64_t)time(NULL) * 1000;
+}
+
+/* `fault` is NULL if the token was not verified. */
+static int print_token(const pawl_token *token, const pawl_error *fault, bool is_json) {
+    const char *role = token->role == PAWL_ROLE_PLAYER ? "player" : "spectator";
+    char data[2 * PAWL_MAX_JOIN_DATA_BYTES + 1] = "";
+    for (size_t i = 0; i < token->data_size; i++) {
+        snprintf(data + 2 * i, 3, "%02x", token->data[i]);
+    }
+    if (!is_json) {
+        const int64_t left_s = token->expires_utc_s - now_utc_ms() / 1000;
+        printf("id       %" PRIu64 "\nname     %s\nroom     %s\nrole     %s\ndata     %s\n",
+               token->player_id, token->name, token->room, role, data[0] != '\0' ? data : "none");
+        printf("expires  %" PRId64 " (%" PRId64 " s %s)\n", token->expires_utc_s,
+               left_s > 0 ? left_s : -left_s, left_s > 0 ? "from now" : "ago");
+        printf("valid    %s\n", fault == NULL              ? "not checked"
+                                : fault->result == PAWL_OK ? "yes"
+                                                           : "no");
+    }
+    cJSON *summary = pawl_json_event("summary");
+    pawl_json_add_hash(summary, "id", token->player_id);
+    pawl_json_add_string(summary, "name", token->name);
+    pawl_json_add_string(summary, "room", token->room);
+    pawl_json_add_string(summary, "role", role);
+    pawl_json_add_string(summary, "data", data);
+    pawl_json_add_i64(summary, "expires", token->expires_utc_s);
+    if (fault != NULL) {
+        pawl_json_add_bool(summary, "valid", fault->result == PAWL_OK);
+    }
+    return pawl_keys_finish(summary, is_json);
+}
+
+int pawl_keys_inspect(int argc, char **argv) {
+    pawl_options options = {.program = "pawl-keys inspect",
+                            .summary = "Shows what a token claims, and checks no signature.",
+                            .examples = "pawl-keys inspect ada.token"};
+    const char *path = NULL;
+    bool is_json = false;
+    int status;
+    const pawl_option row = pawl_option_positional("FILE", &path, true, "One token");
+    if (!pawl_keys_parse(&options, &row, 1, argc, argv, &is_json, &status)) {
+        return status;
+    }
+    pawl_secret file;
+    pawl_token token;
+    pawl_error error;
+    const bool is_read = pawl_credential_load(path, &file, &error) == PAWL_OK &&
+                         pawl_token_inspect(file.text, &token, &error) == PAWL_OK;
+    pawl_secret_free(&file);
+    return is_read ? print_token(&token, NULL, is_json) : pawl_keys_fail(&error, PAWL_EXIT_USAGE);
+}
+
+static int judge(const char *text, const uint8_t *keys, uint32_t key_count, bool is_json) {
+    pawl_token token;
+    pawl_error fault = {0};
+    if (pawl_token_verify(text, keys, key_count, &token, &fault) != PAWL_OK) {
+        cJSON *summary = pawl_json_event("summary");
+        pawl_json_add_bool(summary, "valid", false);
+        pawl_keys_finish(summary, is_json);
+        return pawl_keys_fail(&fault, PAWL_EXIT_CHECK_FAILED);
+    }
+    const pawl_result result = pawl_token_check_expiry(&token, now_utc_ms(), &fault);
+    const int status = print_token(&token, &fault, is_json);
+    return result == PAWL_OK ? status : pawl_keys_fail(&fault, PAWL_EXIT_CHECK_FAILED);
+}
+
+int pawl_keys_verify(int argc, char **argv) {
+    pawl_options options = {
+        .program = "pawl-keys verify",
+        .summary = "Checks a token's signature and expiry. The status is 1 if either fails.",
+        .examples = "pawl-keys verify ada.token --token-key-file tokens.key.pub"};
+    const char *path = NULL;
+    pawl_string_list key_paths = {0};
+    bool is_json = false;
+    int status;
+    const pawl_option rows[] = {
+        pawl_option_positional("FILE", &path, true, "One token"),
+        pawl_option_list("token-key-file", "FILE", &key_paths, "A public key; may be repeated"),
+    };
+    if (!pawl_keys_parse(&options, rows, PAWL_COUNT(rows), argc, argv, &is_json, &status)) {
+        return status;
+    }
+    uint8_t keys[PAWL_MAX_TOKEN_KEYS * PAWL_KEY_BYTES];
+    pawl_secret file = {0};
+    pawl_error error = {PAWL_ERROR_ARGUMENT, "verify needs --token-key-file"};
+    const bool is_loaded = key_paths.count > 0 &&
+                           pawl_token_keys_load(&key_paths, keys, &error) == PAWL_OK &&
+                           pawl_credential_load(path, &file, &error) == PAWL_OK;
+    status = is_loaded ? judge(file.text, keys, key_paths.count, is_json)
+                       : pawl_keys_fail(&error, PAWL_EXIT_USAGE);
+    pawl_secret_free(&file);
+    return status;
+}
