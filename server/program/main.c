@@ -40,7 +40,8 @@ static void define_host(pawl_server_process *process, const assets *loaded) {
 static pawl_result host_matches(pawl_server_process *process, const assets *loaded,
                                 pawl_error *error) {
     pawl_server_report *report = &process->report;
-    pawl_result result = pawl_host_create(&process->settings.host, &report->host, error);
+    pawl_result result = pawl_access_create_host(&process->settings.access, &process->settings.host,
+                                                 &report->host, error);
     if (result == PAWL_OK) {
         result = pawl_parts_start(process, error);
     }
@@ -81,6 +82,9 @@ static pawl_result load(const pawl_server_settings *settings, assets *loaded, pa
 static pawl_result run(pawl_server_process *process, pawl_error *error) {
     assets loaded = {0};
     pawl_result result = load(&process->settings, &loaded, error);
+    if (result == PAWL_OK) {
+        result = pawl_access_options_check(&process->settings.access, error);
+    }
     if (result == PAWL_OK) {
         define_host(process, &loaded);
         result = pawl_parts_load(process, error);

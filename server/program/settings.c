@@ -156,4 +156,5 @@ void pawl_server_settings_add(pawl_options *options, pawl_server_settings *setti
     pawl_limit_options_add(options, &settings->server);
     add_match_rows(options, settings);
     add_content_rows(options, settings);
+    pawl_access_options_add(options, &settings->access);
 }
