@@ -250,7 +250,7 @@ void pawl_room_reset_seat(const pawl_room *room, pawl_seat *seat, int64_t now_ns
     }
     seat->queue_count = 0;
     seat->presses_expired = 0;
-    seat->ack.through = pawl_sim_tick(room->sim);
+    seat->ack = (pawl_input_ack){.through = pawl_sim_tick(room->sim)};
     for (uint32_t i = 0; i < seat->player_count; i++) {
         seat->players[i].reported = (pawl_input){0};
         for (uint32_t axis = 0; axis < PAWL_MAX_AXES; axis++) {
