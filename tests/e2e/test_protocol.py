@@ -112,7 +112,8 @@ def test_a_ticket_gets_the_slot_back_and_missed_records_come_on_request(server, 
 
 
 def test_unknown_fields_frames_and_messages_are_ignored(server):
-    newer = Client(server.address, "Py", extra_fields=[[], [], {"from": "a later release"}])
+    fields = [[], [], [], [], {"from": "a later release"}]
+    newer = Client(server.address, "Py", extra_fields=fields)
     with newer.connection.link:
         newer.connection.send([100, "a frame"])
         newer.connection.queue(100, "a message")
