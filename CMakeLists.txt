@@ -3,7 +3,7 @@ project(Pawl VERSION 0.1.0 LANGUAGES C
   DESCRIPTION "Deterministic lockstep netcode with fixed-point physics")
 
 option(PAWL_BUILD_NETWORK "Build the protocol, client and server libraries" ON)
-option(PAWL_BUILD_PROGRAMS "Build pawl-server, pawl-client, pawl-bot and pawl-replay"
+option(PAWL_BUILD_PROGRAMS "Build pawl-server, pawl-admin, pawl-client, pawl-bot and pawl-replay"
   ${PROJECT_IS_TOP_LEVEL})
 option(PAWL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PAWL_BUILD_BENCHMARKS "Build the benchmarks, with the tests and the programs" OFF)

@@ -26,6 +26,8 @@ PROGRAM_FOLDERS = (
     "proto/cli/",
     "server/keys/",
     "server/program/",
+    "server/operations/",
+    "server/admin/",
     "client/options/",
     "client/program/",
     "client/window/",
@@ -87,6 +89,8 @@ def judge_system_header(source: str, name: str) -> str | None:
         return "no part has this header"
     if SDL_HEADER.fullmatch(name) and not source.startswith(SDL_FOLDERS):
         return "only client/window/ may use SDL"
+    if name == "microhttpd.h" and not source.startswith(PROGRAM_FOLDERS):
+        return "only programs may use this"
     if PRIVATE_LIBRARY_HEADER.fullmatch(name):
         if is_public(source):
             return "a public header may not expose this library"

@@ -30,6 +30,7 @@ need_build_tools() {
         "libsodium-dev      has_library libsodium" \
         "libzstd-dev        has_library libzstd" \
         "libcjson-dev       has_library libcjson" \
+        "libmicrohttpd-dev  has_library libmicrohttpd" \
         "libinih-dev        has_library inih" \
         "libsdl2-dev        has_library sdl2" \
         "libsdl2-ttf-dev    has_library SDL2_ttf" \

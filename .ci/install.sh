@@ -96,6 +96,26 @@ need() {
     ((${#missing[@]} == 0)) || die 2 "installed, but still not usable: ${missing[*]}"
 }
 
+# Debian's package would start a service that listens on all addresses, so it is only unpacked.
+need_prometheus() {
+    export PATH=$PATH:$PWD/build/prometheus/usr/bin
+    if has_program prometheus && has_program promtool; then
+        return
+    fi
+    has_program apt-get || die 2 "please install prometheus and promtool"
+    say "unpacking Prometheus into build/prometheus"
+    [[ $(id -u) != 0 ]] || apt-get update -qq >&2 || say "apt-get update failed"
+    local packages=(prometheus) file
+    [[ -z $(apt-cache search --names-only '^promtool$') ]] || packages+=(promtool)
+    mkdir -p build/prometheus
+    (cd build/prometheus && apt-get download -qq "${packages[@]}" >&2) ||
+        die 2 "could not download ${packages[*]}; run apt-get update"
+    for file in build/prometheus/*.deb; do
+        dpkg -x "$file" build/prometheus
+        rm "$file"
+    done
+}
+
 # Makes build/venv anew if the pins have changed, or its Python is gone.
 need_python_tools() {
     if cmp -s .ci/requirements.txt build/venv/requirements.txt &&

@@ -4,6 +4,8 @@ pawl_add_library(server FOLDERS core room host
 
 if(PAWL_BUILD_PROGRAMS)
   find_package(Threads REQUIRED)
-  pawl_add_program(pawl-server FOLDERS program LIBRARIES Pawl::server Pawl::match_cli Threads::Threads)
   pawl_add_program(pawl-keys FOLDERS keys LIBRARIES Pawl::match_cli)
+  pawl_add_program(pawl-server FOLDERS program operations LIBRARIES Pawl::server Pawl::match_cli Threads::Threads)
+  target_link_libraries(pawl-server PRIVATE PkgConfig::UV PkgConfig::MICROHTTPD)
+  pawl_add_program(pawl-admin FOLDERS admin LIBRARIES Pawl::cli)
 endif()

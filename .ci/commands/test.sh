@@ -40,6 +40,7 @@ need_test_tools \
     "xvfb              has_program Xvfb" \
     "xauth             has_program xauth" \
     "xdotool           has_program xdotool"
+need_prometheus
 need "$(sanitizer_package) has_sanitizers"
 need_python_tools
 configure debug

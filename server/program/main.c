@@ -1,5 +1,6 @@
 /* pawl-server: the dedicated server. */
 #include "proto/cli/resume.h"
+#include "server/operations/probe.h"
 #include "server/program/crash.h"
 #include "server/program/parts.h"
 #include "server/program/signals.h"
@@ -110,6 +111,9 @@ static int parse_and_run(pawl_server_process *process, int argc, char **argv) {
     }
     process->report.log = pawl_shared_log(&settings->shared);
     process->report.writes_json = settings->shared.json;
+    if (settings->probe_url != NULL) {
+        return pawl_probe(settings->probe_url, &process->report.log);
+    }
     pawl_signals_hold();
     pawl_error error;
     if (run(process, &error) != PAWL_OK) {

@@ -66,10 +66,13 @@ void pawl_server_report_listening(const pawl_server_report *report,
     char key[PAWL_KEY_TEXT_BYTES];
     pawl_key_format(pawl_server_public_key(pawl_host_server(report->host)), key);
     pawl_log_info(&report->log, "public key: %s", key);
+    if (report->http_address != NULL) {
+        pawl_log_info(&report->log, "metrics at http://%s/metrics", report->http_address);
+    }
     cJSON *line = pawl_json_event("listening");
     pawl_json_add_string(line, "key", key);
     pawl_json_add_string(line, "address", address);
-    pawl_json_add_null(line, "http");
+    pawl_json_add_string(line, "http", report->http_address);
     pawl_json_add_string(line, "game", header->game);
     pawl_json_add_string(line, "tick_rate", rate);
     emit(report, line);

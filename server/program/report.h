@@ -10,6 +10,7 @@ typedef struct pawl_server_report {
     pawl_log log;
     bool writes_json;
     pawl_host *host;
+    const char *http_address; /* NULL without --http */
 } pawl_server_report;
 
 void pawl_server_report_listening(const pawl_server_report *report,

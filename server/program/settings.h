@@ -16,6 +16,7 @@ typedef struct pawl_server_settings {
     pawl_setting_range open_settings[PAWL_MAX_SETTINGS];
     pawl_server_def server;
     pawl_host_def host;
+    const char *probe_url; /* if set, nothing is hosted */
 } pawl_server_settings;
 
 /* Starts the table of options, and sets the defaults. The parts add their own rows. */
