@@ -28,6 +28,7 @@ PROGRAM_FOLDERS = (
     "server/program/",
     "server/operations/",
     "server/admin/",
+    "server/agones/",
     "client/options/",
     "client/program/",
     "client/window/",

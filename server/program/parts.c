@@ -1,6 +1,7 @@
 /* Lists the parts, and takes them through their life: forward to start, and backward to stop. */
 #include "server/program/parts.h"
 
+#include "server/agones/agones.h"
 #include "server/operations/operations.h"
 #include "server/program/signals.h"
 
@@ -10,6 +11,7 @@ static const pawl_server_part *const parts[] = {
     &pawl_signals_part,
     &pawl_http_part,
     &pawl_admin_part,
+    &pawl_agones_part,
 };
 
 _Static_assert(PAWL_COUNT(parts) <= PAWL_MAX_SERVER_PARTS, "too many parts");

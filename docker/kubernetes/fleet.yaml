@@ -1,0 +1,66 @@
+# Servers that wait for matches. See docs/agones.md.
+apiVersion: agones.dev/v1
+kind: Fleet
+metadata:
+  name: pawl
+spec:
+  replicas: 2
+  scheduling: Packed
+  strategy:
+    type: RollingUpdate
+  # Marks the allocated servers that an update or a scale-down has left over. allocation.yaml then
+  # passes them by, so they run empty and exit.
+  allocationOverflow:
+    labels:
+      pawl-retiring: "true"
+  template:
+    metadata:
+      labels:
+        pawl-retiring: "false"
+    spec:
+      ports:
+        - name: game
+          portPolicy: Dynamic
+          containerPort: 7777
+          protocol: UDP
+      health:
+        initialDelaySeconds: 5
+        periodSeconds: 5
+        failureThreshold: 3
+      # SIGTERM ends the matches, so nothing may evict a server of its own accord.
+      eviction:
+        safe: Never
+      # The server can only update counters that are declared. It sets the capacities itself.
+      counters:
+        rooms:
+          count: 0
+          capacity: 32
+        players:
+          count: 0
+          capacity: 512
+      template:
+        spec:
+          terminationGracePeriodSeconds: 10
+          containers:
+            - name: pawl
+              image: pawl
+              imagePullPolicy: IfNotPresent
+              command: [pawl-server]
+              args: [--agones, --listen, "0.0.0.0:7777", --rooms, "32", --players, "16", --json]
+              resources:
+                # One loop uses one core. A CPU limit would throttle it in the middle of a tick.
+                requests:
+                  cpu: "1"
+                  memory: 512Mi
+                limits:
+                  memory: 512Mi
+              securityContext:
+                runAsNonRoot: true
+                runAsUser: 65532
+                runAsGroup: 65532
+                readOnlyRootFilesystem: true
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop: [ALL]
+                seccompProfile:
+                  type: RuntimeDefault
