@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import signal
 import socket
 import stat
@@ -101,7 +102,7 @@ def test_a_room_gets_its_settings_and_commands(pawl):
     wait_until(lambda: ask(pawl, "rooms")[0]["tick"] > tick)
     server.stop()
     assert pawl.replay("info", replay).finish()["settings"]["kills"] == 7
-    assert json.dumps(pawl.recorded_ticks(replay)).count("say Good luck") == 1
+    assert json.dumps(pawl.recorded_ticks(replay)).count(b"say Good luck".hex()) == 1
 
 
 def test_a_kicked_client_is_told_why(pawl):
@@ -181,3 +182,17 @@ def test_silent_callers_are_hung_up_on_and_the_next_is_served(pawl):
         silent = [stack.enter_context(connect()) for _ in range(17)]
         assert send_raw(b'{"command": "status"}\n')["state"] == "serving"
         assert silent[0].recv(1) == b""
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+def test_another_user_is_refused_even_if_the_mode_was_loosened(pawl, tmp_path):
+    operated_server(pawl)
+    tmp_path.chmod(0o755)
+    (tmp_path / SOCKET).chmod(0o666)
+    os.seteuid(65534)
+    try:
+        connection = connect()
+    finally:
+        os.seteuid(0)
+    with connection, connection.makefile() as answer:
+        assert json.loads(answer.readline())["kind"] == "access"
