@@ -17,9 +17,10 @@ static const pawl_server_def default_def = {
     .max_spectators = 64,
     .max_handshakes_per_second = 1000,       /* about a quarter of a core */
     .max_address_handshakes_per_second = 32, /* an address fills its connections in one burst */
-    .max_packets_per_second = 4000, /* inputs at 1,000 Hz, and a download's acknowledgements, twice */
+    .max_packets_per_second =
+        4000, /* inputs at 1,000 Hz, and a download's acknowledgements, twice */
     .max_command_bytes_per_second = 65536, /* the largest command on every tick at 60 Hz */
-    .max_snapshots_per_minute = 60,
+    .max_snapshots_per_minute = 120,       /* as many as the least time between two allows */
     .input_expiry_ns = 500 * PAWL_MILLISECOND_NS,
     .grace_ns = 30 * PAWL_SECOND_NS,
     .resume_wait_ns = 300 * PAWL_SECOND_NS,
@@ -39,10 +40,16 @@ static bool is_rate(uint32_t rate) {
 }
 
 static pawl_result check_rates(const pawl_server_def *def, pawl_error *error) {
-    return is_rate(def->max_handshakes_per_second) && is_rate(def->max_address_handshakes_per_second) &&
-           is_rate(def->max_packets_per_second) && is_rate(def->max_command_bytes_per_second) &&
-           is_rate(def->max_snapshots_per_minute) ? PAWL_OK : pawl_fail(error, PAWL_ERROR_RANGE,
-           "the limits on handshakes, packets, commands and snapshots must be from 1 to %d", PAWL_MAX_RATE);
+    return is_rate(def->max_handshakes_per_second) &&
+                   is_rate(def->max_address_handshakes_per_second) &&
+                   is_rate(def->max_packets_per_second) &&
+                   is_rate(def->max_command_bytes_per_second) &&
+                   is_rate(def->max_snapshots_per_minute)
+               ? PAWL_OK
+               : pawl_fail(error, PAWL_ERROR_RANGE,
+                           "the limits on handshakes, packets, commands and snapshots must be from "
+                           "1 to %d",
+                           PAWL_MAX_RATE);
 }
 
 static pawl_result check_limits(const pawl_server_def *def, uint32_t slot_count,

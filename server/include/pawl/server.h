@@ -127,7 +127,7 @@ typedef struct pawl_server_def {
     uint32_t max_address_handshakes_per_second; /* loopback aside: 32 */
     uint32_t max_packets_per_second;            /* from one client: 4000 */
     uint32_t max_command_bytes_per_second;      /* from one client: 65536 */
-    uint32_t max_snapshots_per_minute;          /* for one client: 60 */
+    uint32_t max_snapshots_per_minute;          /* for one client: 120 */
 
     const uint8_t *secret_key; /* PAWL_KEY_BYTES; NULL for a new one */
     const char *password;      /* that every client must give; NULL for none */

@@ -55,6 +55,9 @@ static void deliver(bench *self) {
 
 static void on_server_event(void *user, const pawl_server_event *event) {
     bench *self = user;
+    if (self->on_event != NULL) {
+        self->on_event(event);
+    }
     if (event->kind == PAWL_SERVER_MATCH_START) {
         self->sim = event->sim;
     } else if (event->kind == PAWL_SERVER_MATCH_END || event->kind == PAWL_SERVER_REFUSED) {

@@ -29,7 +29,8 @@ typedef struct bench_guest {
 struct bench {
     int64_t now_ns;
     pawl_server *server;
-    const pawl_sim *sim; /* of the match that started last */
+    void (*on_event)(const pawl_server_event *event); /* optional */
+    const pawl_sim *sim;                              /* of the match that started last */
     uint32_t end_reason;
     uint32_t result_count;
     char text[PAWL_MAX_MESSAGE_BYTES]; /* of the last refusal or end */
