@@ -75,6 +75,9 @@ bool pawl_bans_cover(const pawl_server *server, const pawl_address *address, int
 bool pawl_bans_turn_away(pawl_connection *connection, int64_t now_ns) {
     const pawl_ban *ban =
         find_for(connection->server, &connection->address, connection->seat, now_ns);
+    if (ban == NULL && connection->spectator_id != 0) {
+        ban = find(connection->server, player_key(connection->spectator_id), now_ns);
+    }
     if (ban != NULL) {
         const pawl_error verdict = pawl_verdict("banned", ban->reason);
         pawl_connection_refuse(connection, &verdict, now_ns);
@@ -131,9 +134,9 @@ static pawl_ban *find_or_add(pawl_server *server, pawl_origin_key key, int64_t n
 
 pawl_result pawl_server_ban(pawl_server *server, const pawl_ban_target *target, int64_t duration_ns,
                             const char *reason, int64_t now_ns, pawl_error *error) {
-    const pawl_result result = duration_ns > 0
-                                   ? pawl_check_reason(reason, error)
-                                   : pawl_fail(error, PAWL_ERROR_RANGE, "a ban needs a time above 0");
+    const pawl_result result =
+        duration_ns > 0 ? pawl_check_reason(reason, error)
+                        : pawl_fail(error, PAWL_ERROR_RANGE, "a ban needs a time above 0");
     if (result != PAWL_OK) {
         return result;
     }
@@ -167,7 +170,8 @@ void pawl_server_list_bans(const pawl_server *server, int64_t now_ns,
     for (uint32_t i = 0; i < server->ban_count; i++) {
         const pawl_ban *ban = &server->bans[i];
         if (now_ns < ban->until_ns) {
-            visit(user, &(pawl_ban_info){target_of(&ban->key), ban->until_ns - now_ns, ban->reason});
+            visit(user,
+                  &(pawl_ban_info){target_of(&ban->key), ban->until_ns - now_ns, ban->reason});
         }
     }
 }

@@ -4,6 +4,9 @@
 #include "client/api/client.h"
 #include "server/core/core.h"
 
+#include <pawl/token.h>
+
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -15,10 +18,12 @@ enum {
 static const network_path clean = {.round_trip_ns = MILLISECONDS(40)};
 
 /* AddressSanitizer's, so allocations are counted in the debug build only. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl*,readability-identifier-naming) */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*,readability-identifier-naming) */
 __attribute__((weak)) int
 __sanitizer_install_malloc_and_free_hooks(void (*on_allocate)(const volatile void *, size_t),
                                           void (*on_free)(const volatile void *));
+
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl*,readability-identifier-naming) */
 
 static _Thread_local size_t allocated_bytes;
 
@@ -298,4 +303,16 @@ Test(abuse, a_client_refuses_a_huge_array_without_allocating) {
         scenario_expect_refusal(peer, PAWL_ERROR_MALFORMED, "");
         scenario_finish(world);
     }
+}
+
+Test(abuse, a_token_of_a_huge_array_is_refused_without_allocating) {
+    char text[PAWL_TOKEN_TEXT_BYTES];
+    (void)snprintf(text, sizeof text, "pawl1.3f8AAAA.%085dA", 0); /* the bytes, and a signature */
+    pawl_token token;
+    pawl_error error;
+    const size_t before = allocated_bytes;
+    const pawl_result result = pawl_token_inspect(text, &token, &error);
+    cr_assert_eq(allocated_bytes, before);
+    cr_assert_eq(result, PAWL_ERROR_MALFORMED);
+    cr_assert_not_null(strstr(error.message, "name, room or data"), "%s", error.message);
 }
