@@ -27,6 +27,6 @@ endif()
 if(PAWL_BUILD_PROGRAMS)
   pawl_add_library(cli FOLDERS cli
     PUBLIC Pawl::games PkgConfig::CJSON
-    PRIVATE PkgConfig::UV)
+    PRIVATE PkgConfig::UV PkgConfig::INIH)
   target_include_directories(pawl_cli SYSTEM PRIVATE ${PAWL_XXHASH_INCLUDE_DIR})
 endif()

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <uv.h>
 
 enum {
@@ -196,7 +197,7 @@ pawl_result pawl_game_library_find(const pawl_game_library *library, const char 
     const pawl_game *best = NULL;
     for (uint32_t i = 0; i < library->game_count; i++) {
         const pawl_game *candidate = library->games[i];
-        bool fits = strcmp(candidate->name, name) == 0 &&
+        bool fits = strcasecmp(candidate->name, name) == 0 &&
                     (version == PAWL_ANY_GAME_VERSION || candidate->version == version);
         if (fits && (best == NULL || candidate->version > best->version)) {
             best = candidate;
@@ -206,14 +207,18 @@ pawl_result pawl_game_library_find(const pawl_game_library *library, const char 
     return best != NULL ? PAWL_OK : fail_unknown(library, name, version, error);
 }
 
+bool pawl_game_choice_is_path(const char *choice) {
+    return strchr(choice, '/') != NULL || has_library_ending(choice);
+}
+
 bool pawl_game_choice_allows(const char *choice, const pawl_game *chosen, const pawl_game *game) {
     return choice == NULL || game == chosen ||
-           (!has_library_ending(choice) && strcmp(choice, game->name) == 0);
+           (!has_library_ending(choice) && strcasecmp(choice, game->name) == 0);
 }
 
 pawl_result pawl_game_library_select(pawl_game_library *library, const char *choice,
                                      const pawl_game **game, pawl_error *error) {
-    if (strchr(choice, '/') != NULL || has_library_ending(choice)) {
+    if (pawl_game_choice_is_path(choice)) {
         return pawl_game_library_load(library, choice, game, error);
     }
     const char *mark = strrchr(choice, '@');

@@ -48,4 +48,7 @@ pawl_result pawl_game_library_default(const pawl_game_library *library, const pa
 /* Ends in NULL, and is good as long as the library. */
 const pawl_game *const *pawl_game_library_all(const pawl_game_library *library);
 
+/* Whether --game names a shared object, and not a known game. */
+bool pawl_game_choice_is_path(const char *choice);
+
 #endif

@@ -6,32 +6,39 @@
 #include <ctype.h>
 #include <stdarg.h>
 
-enum {
-    MAX_LINE_BYTES = 2048 /* a message and a long path or two; the rest is cut */
-};
-
 const char *const pawl_log_level_names[] = {"error", "warning", "info", "debug", NULL};
+
+void pawl_log_format_line(const char *program, pawl_log_level level, const char *message,
+                          char line[PAWL_MAX_LOG_LINE_BYTES]) {
+    const bool is_named = level != PAWL_LOG_INFO;
+    const int size = snprintf(line, PAWL_MAX_LOG_LINE_BYTES, "%.64s: %s%s", program,
+                              is_named ? pawl_log_level_names[level] : "", is_named ? ": " : "");
+    snprintf(line + size, PAWL_MAX_LOG_LINE_BYTES - (size_t)size, "%.*s",
+             PAWL_MAX_LOG_LINE_BYTES - size - 1, message);
+}
 
 void pawl_log_write(const pawl_log *log, pawl_log_level level, const char *format, ...) {
     if ((uint32_t)level > log->level) {
         return;
     }
-    char line[MAX_LINE_BYTES];
+    char message[PAWL_MAX_LOG_LINE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    for (char *at = line; *at != '\0'; at++) {
+    for (char *at = message; *at != '\0'; at++) {
         if (iscntrl((unsigned char)*at)) {
             *at = '?';
         }
     }
-    FILE *stream = log->stream != NULL ? log->stream : stderr;
-    if (level == PAWL_LOG_INFO) {
-        fprintf(stream, "%s: %s\n", log->program, line);
-    } else {
-        fprintf(stream, "%s: %s: %s\n", log->program, pawl_log_level_names[level], line);
+    if (log->sink != NULL) {
+        log->sink(log->sink_user, level, format, message);
+        return;
     }
+    char line[PAWL_MAX_LOG_LINE_BYTES];
+    pawl_log_format_line(log->program, level, message, line);
+    FILE *stream = log->stream != NULL ? log->stream : stderr;
+    fprintf(stream, "%s\n", line);
     fflush(stream);
 }
 

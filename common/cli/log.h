@@ -6,6 +6,10 @@
 
 #include <stdio.h>
 
+enum {
+    PAWL_MAX_LOG_LINE_BYTES = 2048 /* a message and a long path or two; the rest is cut */
+};
+
 typedef enum pawl_log_level {
     PAWL_LOG_ERROR,
     PAWL_LOG_WARNING,
@@ -17,10 +21,18 @@ typedef struct pawl_log {
     const char *program;
     FILE *stream;   /* NULL for standard error */
     uint32_t level; /* the most talkative pawl_log_level that is shown */
+
+    /* If set, it gets the messages in place of `stream`. Those of one `format` are of one kind. */
+    void (*sink)(void *user, pawl_log_level level, const char *format, const char *message);
+    void *sink_user;
 } pawl_log;
 
 /* By level, and ending in NULL. */
 extern const char *const pawl_log_level_names[];
+
+/* "program: level: message", without a line end. */
+void pawl_log_format_line(const char *program, pawl_log_level level, const char *message,
+                          char line[PAWL_MAX_LOG_LINE_BYTES]);
 
 /* Writes exactly one line, from any thread: control characters in it become '?'. */
 void pawl_log_write(const pawl_log *log, pawl_log_level level, const char *format, ...)

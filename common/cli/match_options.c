@@ -4,6 +4,7 @@
 #include "common/cli/numbers.h"
 
 #include <string.h>
+#include <strings.h>
 
 static pawl_result parse_tick_rate(const char *text, void *target, pawl_error *error) {
     return pawl_tick_rate_parse(text, target, error);
@@ -38,41 +39,54 @@ void pawl_match_options_add_as(pawl_options *options, pawl_match_options *match,
 static const pawl_setting_def *find_setting(const pawl_game *game, const char *name, size_t size) {
     for (uint32_t i = 0; i < game->setting_count; i++) {
         const pawl_setting_def *setting = &game->settings[i];
-        if (strlen(setting->name) == size && memcmp(setting->name, name, size) == 0) {
+        if (strlen(setting->name) == size && strncasecmp(setting->name, name, size) == 0) {
             return setting;
         }
     }
     return NULL;
 }
 
-static pawl_result fail_undeclared(const pawl_game *game, const char *name, size_t size,
-                                   pawl_error *error) {
+pawl_result pawl_setting_find(const pawl_game *game, const char *name, size_t size,
+                              const pawl_setting_def **setting, pawl_error *error) {
+    *setting = find_setting(game, name, size);
+    if (*setting != NULL) {
+        return PAWL_OK;
+    }
     char known[PAWL_MAX_MESSAGE_BYTES] = "";
     for (uint32_t i = 0; i < game->setting_count; i++) {
         size_t used = strlen(known);
         snprintf(known + used, sizeof known - used, "%s%s", i == 0 ? "" : ", ",
                  game->settings[i].name);
     }
-    return pawl_fail(error, PAWL_ERROR_ARGUMENT, "--set: %s has no setting \"%.*s\"; it has %s",
+    return pawl_fail(error, PAWL_ERROR_ARGUMENT, "%s has no setting \"%.*s\"; it has %s",
                      game->name, (int)size, name, game->setting_count > 0 ? known : "none");
+}
+
+pawl_result pawl_setting_parse(const pawl_game *game, const char *text,
+                               const pawl_setting_def **setting, int64_t *value,
+                               pawl_error *error) {
+    size_t name_size = strcspn(text, "=");
+    if (text[name_size] != '=') {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "expected KEY=VALUE, not \"%.60s\"", text);
+    }
+    const pawl_result result = pawl_setting_find(game, text, name_size, setting, error);
+    const pawl_setting_def *found = *setting;
+    pawl_error cause;
+    if (found != NULL && pawl_parse_i64(text + name_size + 1, found->minimum, found->maximum, value,
+                                        &cause) != PAWL_OK) {
+        return pawl_fail(error, cause.result, "%s: %s", found->name, cause.message);
+    }
+    return result;
 }
 
 static pawl_result apply_setting(const char *text, const pawl_game *game, pawl_match_header *header,
                                  pawl_error *error) {
-    size_t name_size = strcspn(text, "=");
-    if (text[name_size] != '=') {
-        return pawl_fail(error, PAWL_ERROR_ARGUMENT, "--set: expected KEY=VALUE, not \"%.60s\"",
-                         text);
-    }
-    const pawl_setting_def *setting = find_setting(game, text, name_size);
-    if (setting == NULL) {
-        return fail_undeclared(game, text, name_size, error);
-    }
+    const pawl_setting_def *setting = NULL;
     int64_t value = 0;
-    pawl_error cause;
-    if (pawl_parse_i64(text + name_size + 1, setting->minimum, setting->maximum, &value, &cause) !=
-        PAWL_OK) {
-        return pawl_fail(error, cause.result, "--set %s: %s", setting->name, cause.message);
+    pawl_error cause = {0};
+    if (pawl_setting_parse(game, text, &setting, &value, &cause) != PAWL_OK || setting == NULL) {
+        return pawl_fail(error, cause.result, "--set%s%s", setting != NULL ? " " : ": ",
+                         cause.message);
     }
     return pawl_match_header_set(header, game, setting->name, value, error);
 }
@@ -113,7 +127,7 @@ bool pawl_match_options_gives(const pawl_match_options *match, const char *name)
     const size_t size = strlen(name);
     for (uint32_t i = 0; i < match->settings.count; i++) {
         const char *text = match->settings.items[i];
-        if (strncmp(text, name, size) == 0 && text[size] == '=') {
+        if (strncasecmp(text, name, size) == 0 && text[size] == '=') {
             return true;
         }
     }

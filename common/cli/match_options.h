@@ -28,6 +28,14 @@ pawl_result pawl_match_options_header(const pawl_match_options *match, const paw
 /* Whether a --set names the setting. A header also lists those that have their defaults. */
 bool pawl_match_options_gives(const pawl_match_options *match, const char *name);
 
+/* The game's setting of this name, in any letter case. */
+pawl_result pawl_setting_find(const pawl_game *game, const char *name, size_t size,
+                              const pawl_setting_def **setting, pawl_error *error);
+
+/* Reads KEY=VALUE. */
+pawl_result pawl_setting_parse(const pawl_game *game, const char *text,
+                               const pawl_setting_def **setting, int64_t *value, pawl_error *error);
+
 /* A setting's value in a match, which may be the game's default. False if the game has no such. */
 bool pawl_setting_lookup(const pawl_match_header *header, const pawl_game *game, const char *name,
                          int64_t *value);

@@ -2,6 +2,7 @@
 #include "common/cli/numbers.h"
 #include "common/cli/options.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
@@ -159,6 +160,7 @@ pawl_option pawl_option_list(const char *name, const char *value_name, pawl_stri
                              const char *help) {
     pawl_option option = row(name, value_name, target, help);
     option.store = store_list;
+    option.is_repeated = true;
     return option;
 }
 
@@ -171,5 +173,49 @@ pawl_option pawl_option_custom(const char *name, const char *value_name, pawl_op
     pawl_option option = row(name, value_name, target, help);
     option.store = store_custom;
     option.parse = parse;
+    option.is_repeated = strstr(help, "may be repeated") != NULL;
     return option;
+}
+
+bool pawl_option_is_keyed(const pawl_option *row) {
+    return row->is_repeated && strchr(row->value_name, '=') != NULL;
+}
+
+/* A number that the option would refuse stands for "none". */
+static void format_number(const pawl_option *row, char text[PAWL_MAX_MESSAGE_BYTES]) {
+    if (row->store == store_u32 || row->store == store_u64) {
+        const uint64_t value =
+            row->store == store_u32 ? *(uint32_t *)row->target : *(uint64_t *)row->target;
+        if (value >= row->unsigned_minimum && value <= row->unsigned_maximum) {
+            snprintf(text, PAWL_MAX_MESSAGE_BYTES, "%" PRIu64, value);
+        }
+    } else if (row->store == store_decimal) {
+        const int64_t value = *(int64_t *)row->target;
+        double unit = 1;
+        for (uint32_t i = 0; i < row->decimals; i++) {
+            unit *= 10;
+        }
+        if (value >= row->minimum && value <= row->maximum) {
+            snprintf(text, PAWL_MAX_MESSAGE_BYTES, "%.15g", (double)value / unit);
+        }
+    }
+}
+
+bool pawl_option_default(const pawl_option *row, char text[PAWL_MAX_MESSAGE_BYTES]) {
+    const char *word = NULL;
+    if (row->store == store_flag) {
+        word = *(bool *)row->target ? "true" : "false";
+    } else if (row->store == store_string) {
+        word = *(const char **)row->target;
+    } else if (row->store == store_choice) {
+        word = row->choices[*(uint32_t *)row->target];
+    }
+    snprintf(text, PAWL_MAX_MESSAGE_BYTES, "%s", word != NULL ? word : "");
+    format_number(row, text);
+    const char *stated = strstr(row->help, "(default: ");
+    if (text[0] == '\0' && stated != NULL) {
+        stated += strlen("(default: ");
+        snprintf(text, PAWL_MAX_MESSAGE_BYTES, "%.*s", (int)strcspn(stated, ")"), stated);
+    }
+    return text[0] != '\0';
 }

@@ -1,12 +1,14 @@
 /* Gives options their values, from the command line or any other source. */
 #include "common/cli/options.h"
 
+#include "common/cli/lines.h"
 #include "common/cli/log.h"
 #include "common/cli/status.h"
 #include "common/cli/suggest.h"
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     MAX_NAME_BYTES = 64 /* longer than any option's, so that a cut name matches none */
@@ -34,6 +36,11 @@ static uint32_t find_row(const pawl_options *options, const char *name) {
     return PAWL_MAX_OPTIONS;
 }
 
+const pawl_option *pawl_options_find(const pawl_options *options, const char *name) {
+    const uint32_t index = find_row(options, name);
+    return index < PAWL_MAX_OPTIONS ? &options->rows[index] : NULL;
+}
+
 bool pawl_options_is_set(const pawl_options *options, const char *name) {
     uint32_t index = find_row(options, name);
     return index < PAWL_MAX_OPTIONS && options->rows[index].origin.source != PAWL_SOURCE_DEFAULT;
@@ -43,8 +50,12 @@ bool pawl_options_is_set(const pawl_options *options, const char *name) {
 static pawl_result fail_at(pawl_option_origin origin, const char *dashes, const char *name,
                            const pawl_error *cause, pawl_error *error) {
     if (origin.source == PAWL_SOURCE_FILE) {
-        return pawl_fail(error, cause->result, "%s:%u: %s: %s", origin.name, origin.line, name,
-                         cause->message);
+        const pawl_lines place = {.path = origin.name, .number = origin.line};
+        pawl_lines_fail(&place, error, "%s: %s", name, cause->message);
+        if (error != NULL) {
+            error->result = cause->result;
+        }
+        return cause->result;
     }
     if (origin.source == PAWL_SOURCE_ENVIRONMENT) {
         return pawl_fail(error, cause->result, "%s: %s", origin.name, cause->message);
@@ -75,16 +86,50 @@ static pawl_result fail_unknown(const pawl_options *options, pawl_option_origin 
     return fail_at(origin, dashes, name, &cause, error);
 }
 
-static pawl_result set_row(pawl_option *row, const char *text, pawl_option_origin origin,
-                           pawl_error *error) {
-    if (origin.source < row->origin.source) {
+pawl_result pawl_options_fail_at(const pawl_options *options, const pawl_option_value *value,
+                                 pawl_error *error) {
+    const pawl_error cause = *error;
+    return fail_at(value->origin, "--", options->rows[value->row].name, &cause, error);
+}
+
+static bool have_same_key(const char *a, const char *b) {
+    const size_t size = strcspn(a, "=");
+    return size == strcspn(b, "=") && strncasecmp(a, b, size) == 0;
+}
+
+/* The index of the value in force that a new one competes with, or else the count. */
+static uint32_t find_rival(const pawl_options *options, const pawl_option_value *value) {
+    const pawl_option *row = &options->rows[value->row];
+    for (uint32_t i = 0; i < options->value_count; i++) {
+        const pawl_option_value *old = &options->values[i];
+        const bool adds_up = pawl_option_is_keyed(row)
+                                 ? !have_same_key(old->text, value->text)
+                                 : row->is_repeated && old->origin.source <= value->origin.source;
+        if (old->row == value->row && !adds_up) {
+            return i;
+        }
+    }
+    return options->value_count;
+}
+
+static pawl_result set_row(pawl_options *options, pawl_option *row, const char *text,
+                           pawl_option_origin origin, pawl_error *error) {
+    const pawl_option_value value = {(uint32_t)(row - options->rows), text, origin};
+    const uint32_t index = find_rival(options, &value);
+    if (index < options->value_count && origin.source < options->values[index].origin.source) {
         return PAWL_OK;
+    }
+    if (index == PAWL_MAX_GIVEN_VALUES) {
+        return pawl_fail(error, PAWL_ERROR_FULL, "more than %d values are given",
+                         PAWL_MAX_GIVEN_VALUES);
     }
     pawl_error cause = {.message = "bad value"};
     cause.result = row->store(row, text, &cause);
     if (cause.result != PAWL_OK) {
         return fail_at(origin, row->is_positional ? "" : "--", row->name, &cause, error);
     }
+    options->values[index] = value;
+    options->value_count += index == options->value_count;
     row->text = text;
     row->origin = origin;
     return PAWL_OK;
@@ -94,14 +139,14 @@ pawl_result pawl_options_set(pawl_options *options, const char *name, const char
                              pawl_option_origin origin, pawl_error *error) {
     uint32_t index = find_row(options, name);
     return index == PAWL_MAX_OPTIONS ? fail_unknown(options, origin, "--", name, error)
-                                     : set_row(&options->rows[index], text, origin, error);
+                                     : set_row(options, &options->rows[index], text, origin, error);
 }
 
 static pawl_result read_positional(pawl_options *options, const char *text, pawl_error *error) {
     for (uint32_t i = 0; i < options->row_count; i++) {
         pawl_option *row = &options->rows[i];
         if (row->is_positional && row->origin.source != PAWL_SOURCE_COMMAND_LINE) {
-            return set_row(row, text, command_line, error);
+            return set_row(options, row, text, command_line, error);
         }
     }
     return pawl_fail(error, PAWL_ERROR_ARGUMENT, "unexpected argument \"%.100s\"; see %s --help",
@@ -122,16 +167,16 @@ static pawl_result read_named(pawl_options *options, int argc, char *const *argv
     }
     pawl_option *row = &options->rows[found];
     if (word[name_size] == '=') {
-        return set_row(row, word + name_size + 1, command_line, error);
+        return set_row(options, row, word + name_size + 1, command_line, error);
     }
     if (row->value_name == NULL) {
-        return set_row(row, "true", command_line, error);
+        return set_row(options, row, "true", command_line, error);
     }
     if (*index + 1 == argc || strncmp(argv[*index + 1], "--", 2) == 0) {
         return pawl_fail(error, PAWL_ERROR_ARGUMENT, "--%s needs a value: --%s %s", name, name,
                          row->value_name);
     }
-    return set_row(row, argv[++*index], command_line, error);
+    return set_row(options, row, argv[++*index], command_line, error);
 }
 
 static pawl_result check_required(const pawl_options *options, pawl_error *error) {

@@ -7,11 +7,12 @@
 #include <stdio.h>
 
 enum {
-    PAWL_MAX_OPTIONS = 96,      /* of one program */
-    PAWL_MAX_OPTION_VALUES = 64 /* of one repeated option */
+    PAWL_MAX_OPTIONS = 96,       /* of one program */
+    PAWL_MAX_GIVEN_VALUES = 512, /* in all: every option once, and the repeated ones in full */
+    PAWL_MAX_OPTION_VALUES = 64  /* of one repeated option */
 };
 
-/* A later source beats an earlier one, in whatever order they are read. */
+/* A later source beats an earlier one. Read the strongest first, since repeated values add up. */
 typedef enum pawl_option_source {
     PAWL_SOURCE_DEFAULT,
     PAWL_SOURCE_FILE,
@@ -51,6 +52,7 @@ struct pawl_option {
     uint32_t decimals;
     bool is_positional;
     bool is_required;
+    bool is_repeated;
 
     /* The last value that was taken, and where it came from. */
     const char *text;
@@ -85,13 +87,25 @@ pawl_option pawl_option_choice(const char *name, const char *value_name, uint32_
 pawl_option pawl_option_list(const char *name, const char *value_name, pawl_string_list *target,
                              const char *help);
 
-/* Calls `parse` for every use. */
+/* Calls `parse` for every use. Its uses add up if the help says "may be repeated". */
 pawl_option pawl_option_custom(const char *name, const char *value_name, pawl_option_parser parse,
                                void *target, const char *help);
 
 /* Positionals are filled in the order of their rows. */
 pawl_option pawl_option_positional(const char *name, const char **target, bool is_required,
                                    const char *help);
+
+/* Whether its values are KEY=..., of which a stronger source replaces only those with its keys. */
+bool pawl_option_is_keyed(const pawl_option *row);
+
+/* The value of a row that no source has set, or else its help's "(default: ...)". False if none. */
+bool pawl_option_default(const pawl_option *row, char text[PAWL_MAX_MESSAGE_BYTES]);
+
+typedef struct pawl_option_value {
+    uint32_t row;
+    const char *text;
+    pawl_option_origin origin;
+} pawl_option_value;
 
 /* Set the first five members, and leave the rest zero. */
 typedef struct pawl_options {
@@ -103,6 +117,8 @@ typedef struct pawl_options {
 
     pawl_option rows[PAWL_MAX_OPTIONS];
     uint32_t row_count; /* may pass PAWL_MAX_OPTIONS, which parsing then reports */
+    pawl_option_value values[PAWL_MAX_GIVEN_VALUES]; /* those in force */
+    uint32_t value_count;
 } pawl_options;
 
 /* Copies the rows. `group` is their heading in --help. */
@@ -117,6 +133,13 @@ bool pawl_options_parse(pawl_options *options, int argc, char *const *argv, int 
  * origin's name must outlive the values. The message says where the value came from. */
 pawl_result pawl_options_set(pawl_options *options, const char *name, const char *text,
                              pawl_option_origin origin, pawl_error *error);
+
+/* NULL if there is no such option. */
+const pawl_option *pawl_options_find(const pawl_options *options, const char *name);
+
+/* Puts the place where `value` was given before the message, and returns the error's result. */
+pawl_result pawl_options_fail_at(const pawl_options *options, const pawl_option_value *value,
+                                 pawl_error *error);
 
 /* Whether any source gave the option a value. */
 bool pawl_options_is_set(const pawl_options *options, const char *name);

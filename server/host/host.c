@@ -87,7 +87,11 @@ static void stop_server(pawl_host *host) {
 
 static void on_stop_request(uv_async_t *async) {
     pawl_host *host = async->data;
-    stop_server(host);
+    if (host->wants_stop) {
+        stop_server(host);
+    } else {
+        pawl_host_drain(host);
+    }
     serve(host);
 }
 
@@ -321,6 +325,11 @@ void pawl_host_poll(pawl_host *host) {
 }
 
 void pawl_host_request_stop(pawl_host *host) {
+    host->wants_stop = true;
+    pawl_host_request_drain(host);
+}
+
+void pawl_host_request_drain(pawl_host *host) {
     int saved_errno = errno; /* a signal handler must leave it as it was */
     uv_async_send(&host->stop_request);
     errno = saved_errno;

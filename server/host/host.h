@@ -22,7 +22,8 @@ struct pawl_host {
     pawl_pruner *pruner;
 
     uv_loop_t loop;
-    uv_async_t stop_request;
+    uv_async_t stop_request; /* also carries a request to drain */
+    _Atomic bool wants_stop;
     pawl_alarm *alarm;
     pawl_socket *socket; /* NULL while the host closes */
     pawl_address address;

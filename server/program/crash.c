@@ -19,7 +19,7 @@ static const struct {
 
 /* A handler has no argument, so this one global cannot be avoided. */
 static struct {
-    pawl_host *host;
+    const pawl_server_report *report;
     pthread_t thread;
     struct sigaction old_actions[PAWL_COUNT(fatal_signals)];
     stack_t old_stack;
@@ -75,8 +75,13 @@ static void log_crash(int number, const pawl_host_crash *crash) {
 static void on_fatal_signal(int number) {
     if (pthread_equal(pthread_self(), watch.thread)) {
         pawl_host_crash crash;
-        pawl_host_rescue(watch.host, &crash);
-        log_crash(number, &crash);
+        pawl_host_rescue(watch.report->host, &crash);
+        if (watch.report->events != NULL) {
+            pawl_spool_flush(watch.report->events);
+        }
+        if (pawl_spool_flush(pawl_journal_spool(watch.report->journal))) {
+            log_crash(number, &crash);
+        }
     } else { /* the host must stand still while it is read */
         pthread_kill(watch.thread, number);
         sleep(MAX_RESCUE_SECONDS);
@@ -89,8 +94,8 @@ static void on_fatal_signal(int number) {
     (void)raise(number);
 }
 
-void pawl_crash_watch(pawl_host *host) {
-    watch.host = host;
+void pawl_crash_watch(const pawl_server_report *report) {
+    watch.report = report;
     watch.thread = pthread_self();
     sigaltstack(&(stack_t){.ss_sp = watch.stack, .ss_size = sizeof watch.stack}, &watch.old_stack);
     struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK};

@@ -2,10 +2,10 @@
 #ifndef PAWL_SERVER_CRASH_H
 #define PAWL_SERVER_CRASH_H
 
-#include <pawl/host.h>
+#include "server/program/report.h"
 
 /* Call both on the host's thread. */
-void pawl_crash_watch(pawl_host *host);
+void pawl_crash_watch(const pawl_server_report *report);
 void pawl_crash_unwatch(void);
 
 #endif

@@ -1,9 +1,16 @@
 /* pawl-server: the dedicated server. */
+#include "common/cli/config.h"
 #include "proto/cli/resume.h"
 #include "server/operations/probe.h"
+#include "server/program/check.h"
 #include "server/program/crash.h"
+#include "server/program/notify.h"
 #include "server/program/parts.h"
 #include "server/program/signals.h"
+
+#include <unistd.h>
+
+extern char **environ; /* NOLINT: POSIX leaves its declaration to the program */
 
 /* What the options name, loaded. */
 typedef struct assets {
@@ -51,7 +58,8 @@ static pawl_result host_matches(pawl_server_process *process, const assets *load
         if (loaded->save != NULL) {
             pawl_server_report_resumed(report, loaded->save, process->settings.content.resume_path);
         }
-        pawl_crash_watch(report->host);
+        pawl_notify("READY=1\nSTATUS=Serving", &report->log);
+        pawl_crash_watch(report);
         pawl_host_run(report->host);
         pawl_crash_unwatch();
     }
@@ -63,7 +71,8 @@ static pawl_result host_matches(pawl_server_process *process, const assets *load
     return result;
 }
 
-static pawl_result load(const pawl_server_settings *settings, assets *loaded, pawl_error *error) {
+static pawl_result load(const pawl_options *options, pawl_server_settings *settings, assets *loaded,
+                        pawl_error *error) {
     pawl_result result =
         pawl_shared_open_games(&settings->shared, &loaded->library, &loaded->game, error);
     if (result == PAWL_OK) {
@@ -74,15 +83,28 @@ static pawl_result load(const pawl_server_settings *settings, assets *loaded, pa
         result = pawl_game_library_default(loaded->library, &loaded->game, error);
     }
     if (result == PAWL_OK) {
+        result = pawl_check_game_settings(options, settings, loaded->game, error);
+    }
+    if (result == PAWL_OK) {
         result = pawl_match_options_header(&settings->match, loaded->game, &loaded->header, error);
     }
     return result != PAWL_OK ? result
                              : pawl_content_load(&settings->content.paths, &loaded->content, error);
 }
 
-static pawl_result run(pawl_server_process *process, pawl_error *error) {
+static pawl_result check(const pawl_options *options, const pawl_server_settings *settings,
+                         pawl_error *error) {
+    const pawl_result result = pawl_check_host(&settings->host, error);
+    if (result == PAWL_OK) {
+        pawl_check_print(options, settings);
+    }
+    return result;
+}
+
+static pawl_result run(pawl_server_process *process, const pawl_options *options,
+                       pawl_error *error) {
     assets loaded = {0};
-    pawl_result result = load(&process->settings, &loaded, error);
+    pawl_result result = load(options, &process->settings, &loaded, error);
     if (result == PAWL_OK) {
         result = pawl_access_options_check(&process->settings.access, error);
     }
@@ -91,7 +113,8 @@ static pawl_result run(pawl_server_process *process, pawl_error *error) {
         result = pawl_parts_load(process, error);
     }
     if (result == PAWL_OK) {
-        result = host_matches(process, &loaded, error);
+        result = process->settings.checks_config ? check(options, &process->settings, error)
+                                                 : host_matches(process, &loaded, error);
     }
     pawl_save_destroy(loaded.save);
     pawl_content_destroy(loaded.content);
@@ -99,7 +122,27 @@ static pawl_result run(pawl_server_process *process, pawl_error *error) {
     return result;
 }
 
-static int parse_and_run(pawl_server_process *process, int argc, char **argv) {
+static pawl_result configure(pawl_server_process *process, pawl_config *config,
+                             pawl_options *options, pawl_error *error) {
+    const pawl_server_settings *settings = &process->settings;
+    pawl_server_report *report = &process->report;
+    pawl_result result = pawl_config_read_variables(config, options, environ, error);
+    if (result == PAWL_OK && settings->config_path != NULL) {
+        result = pawl_config_read_file(config, options, settings->config_path, error);
+    }
+    report->log = pawl_shared_log(&settings->shared);
+    if (result == PAWL_OK) {
+        pawl_signals_hold();
+        result = pawl_journal_create(&report->log, (pawl_log_format)settings->log_format,
+                                     settings->log_rate, &report->journal, error);
+    }
+    if (result == PAWL_OK && settings->shared.json) {
+        result = pawl_spool_create(STDOUT_FILENO, &report->events, error);
+    }
+    return result;
+}
+
+static int parse_and_run(pawl_server_process *process, pawl_config *config, int argc, char **argv) {
     pawl_server_settings *settings = &process->settings;
     pawl_options options;
     pawl_server_settings_add(&options, settings);
@@ -109,14 +152,19 @@ static int parse_and_run(pawl_server_process *process, int argc, char **argv) {
     if (!pawl_options_parse(&options, argc, argv, &status)) {
         return status;
     }
-    process->report.log = pawl_shared_log(&settings->shared);
-    process->report.writes_json = settings->shared.json;
     if (settings->probe_url != NULL) {
         return pawl_probe(settings->probe_url, &process->report.log);
     }
-    pawl_signals_hold();
     pawl_error error;
-    if (run(process, &error) != PAWL_OK) {
+    pawl_result result = configure(process, config, &options, &error);
+    if (result == PAWL_OK) {
+        pawl_config_warn_of_strangers(&options, environ, &process->report.log);
+        result = run(process, &options, &error);
+        if (result != PAWL_OK) {
+            pawl_config_blame(&options, &error);
+        }
+    }
+    if (result != PAWL_OK) {
         /* Whatever keeps a server from starting is its configuration, be it an unknown host. */
         pawl_log_error(&process->report.log, "%s", error.message);
         return PAWL_EXIT_USAGE;
@@ -125,11 +173,16 @@ static int parse_and_run(pawl_server_process *process, int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    pawl_server_process process = {.report.log.program = "pawl-server"};
+    pawl_server_process process = {
+        .report.log = {.program = "pawl-server", .level = PAWL_LOG_INFO}};
+    pawl_config config = {0};
     pawl_error error;
     const int status = pawl_parts_create(&process, &error) == PAWL_OK
-                           ? parse_and_run(&process, argc, argv)
+                           ? parse_and_run(&process, &config, argc, argv)
                            : pawl_log_failure(&process.report.log, &error);
     pawl_parts_destroy(&process);
+    pawl_spool_destroy(process.report.events);
+    pawl_journal_destroy(process.report.journal);
+    pawl_config_close(&config);
     return status;
 }

@@ -12,11 +12,12 @@ enum {
 };
 
 static void emit(const pawl_server_report *report, cJSON *line) {
-    if (report->writes_json) {
-        pawl_json_write(stdout, line);
-    } else {
-        cJSON_Delete(line);
+    char *text = report->events != NULL ? cJSON_PrintUnformatted(line) : NULL;
+    if (report->events != NULL && (text == NULL || !pawl_spool_add(report->events, text))) {
+        pawl_log_error(&report->log, "lost an event, as standard output is not being read");
     }
+    cJSON_free(text);
+    cJSON_Delete(line);
 }
 
 static const char *room_of(const pawl_server_event *event) {
@@ -184,7 +185,9 @@ static void report_stall(const pawl_server_report *report, const pawl_server_eve
 
 static void report_overrun(const pawl_server_report *report, const pawl_server_event *event) {
     const int64_t step_us = event->step_ns / (PAWL_MILLISECOND_NS / 1000);
-    pawl_log_warning(&report->log, "room %s: a step took %" PRId64 " us, longer than its tick (%" PRIu64 " so far)",
+    pawl_log_warning(&report->log,
+                     "room %s: a step took %" PRId64 " us, longer than its tick (%" PRIu64
+                     " so far)",
                      room_of(event), step_us, event->overruns);
     cJSON *line = room_event("overrun", event);
     pawl_json_add_i64(line, "step_us", step_us);
@@ -203,7 +206,7 @@ void pawl_server_report_event(void *user, const pawl_server_event *event) {
         [PAWL_SERVER_MATCH_START] = report_match_start, [PAWL_SERVER_MATCH_END] = report_match_end,
         [PAWL_SERVER_ROSTER] = report_roster,           [PAWL_SERVER_REFUSED] = report_refusal,
         [PAWL_SERVER_DESYNC] = report_desync,           [PAWL_SERVER_STALL] = report_stall,
-        [PAWL_SERVER_OVERRUN] = report_overrun, [PAWL_SERVER_ABANDONED] = report_abandoned};
+        [PAWL_SERVER_OVERRUN] = report_overrun,         [PAWL_SERVER_ABANDONED] = report_abandoned};
     if (event->kind < PAWL_COUNT(reporters) && reporters[event->kind] != NULL) {
         reporters[event->kind](user, event);
     }

@@ -2,13 +2,14 @@
 #ifndef PAWL_SERVER_REPORT_H
 #define PAWL_SERVER_REPORT_H
 
-#include "common/cli/log.h"
+#include "server/program/journal.h"
 
 #include <pawl/host.h>
 
 typedef struct pawl_server_report {
     pawl_log log;
-    bool writes_json;
+    pawl_journal *journal;
+    pawl_spool *events; /* NULL without --json */
     pawl_host *host;
     const char *http_address; /* NULL without --http */
 } pawl_server_report;

@@ -140,6 +140,23 @@ static void add_content_rows(pawl_options *options, pawl_server_settings *settin
     pawl_options_add(options, "Content and saves", &row, 1);
 }
 
+static void add_process_rows(pawl_options *options, pawl_server_settings *settings) {
+    static const char *const formats[] = {"text", "json", NULL};
+    settings->log_rate = PAWL_MAX_SLOTS; /* so that a whole room's joins are shown */
+    const pawl_option rows[] = {
+        pawl_option_string("config", "FILE", &settings->config_path,
+                           "An INI file with these options' names. Flags beat PAWL_* variables, "
+                           "which beat the file"),
+        pawl_option_flag("check-config", &settings->checks_config,
+                         "Check everything, print the values in force, and exit"),
+        pawl_option_choice("log-format", "FORMAT", &settings->log_format, formats,
+                           "text (default) or json"),
+        pawl_option_u32("log-rate", "N", &settings->log_rate, 0, UINT32_MAX,
+                        "Log lines of one kind in ten seconds; 0 for all (default: 256)"),
+    };
+    pawl_options_add(options, "Configuration and logs", rows, PAWL_COUNT(rows));
+}
+
 void pawl_server_settings_add(pawl_options *options, pawl_server_settings *settings) {
     *options = (pawl_options){
         .program = "pawl-server",
@@ -157,4 +174,5 @@ void pawl_server_settings_add(pawl_options *options, pawl_server_settings *setti
     add_match_rows(options, settings);
     add_content_rows(options, settings);
     pawl_access_options_add(options, &settings->access);
+    add_process_rows(options, settings);
 }

@@ -17,6 +17,10 @@ typedef struct pawl_server_settings {
     pawl_server_def server;
     pawl_host_def host;
     const char *probe_url; /* if set, nothing is hosted */
+    const char *config_path;
+    bool checks_config;
+    uint32_t log_format;
+    uint32_t log_rate;
 } pawl_server_settings;
 
 /* Starts the table of options, and sets the defaults. The parts add their own rows. */

@@ -76,7 +76,7 @@ def test_keys_of_a_second_player_are_taken_from_the_first(show):
         ("[arena\nfire = q", 1, "expected"),
         ("[arena] fire = q", 1, "of its own"),
         ("[arena]\nfire = q\nspace", 3, "expected"),
-        (f"[arena]\nfire = {'q' * 300}", 2, "too long"),
+        (f"[arena]\nfire = {'q' * 3000}", 2, "too long"),
     ],
     ids=range(10),
 )

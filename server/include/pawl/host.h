@@ -69,6 +69,9 @@ void pawl_host_poll(pawl_host *host);
  * and from a signal handler, until the host is destroyed. */
 void pawl_host_request_stop(pawl_host *host);
 
+/* As pawl_host_drain, and as safe as pawl_host_request_stop. */
+void pawl_host_request_drain(pawl_host *host);
+
 /* What the host was doing when its process crashed. */
 typedef struct pawl_host_crash {
     const char *room;   /* whose game was amid a step, or NULL */

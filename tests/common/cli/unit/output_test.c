@@ -38,7 +38,8 @@ Test(json, a_line_that_is_lost_says_so) {
 
 Test(log, shows_its_levels_and_keeps_each_message_to_a_line) {
     char text[TEXT_BYTES] = "";
-    pawl_log log = {"demo", fmemopen(text, sizeof text, "w"), PAWL_LOG_INFO};
+    pawl_log log = {
+        .program = "demo", .stream = fmemopen(text, sizeof text, "w"), .level = PAWL_LOG_INFO};
     pawl_log_debug(&log, "hidden");
     pawl_log_info(&log, "%s joined", "a\nb\x1B");
     cr_expect_eq(pawl_log_failure(&log, &(pawl_error){PAWL_ERROR_UNREACHABLE, "no answer"}), 3);

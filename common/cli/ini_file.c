@@ -1,0 +1,79 @@
+/* inih's buffer holds a line of 200 bytes, and its handler learns no line number. So it is fed tidy
+ * lines one by one, and a value is taken from the whole line. */
+#include "common/cli/ini_file.h"
+
+#include <ini.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct reader {
+    pawl_lines lines;
+    const char *form;
+    pawl_ini_handler handler;
+    void *user;
+    const char *line;
+    uint32_t section_line;
+    bool awaits_handler; /* still set at the next line if inih made nothing of this one */
+    pawl_result result;
+    pawl_error *error;
+} reader;
+
+static void drop_comment(char *line) {
+    const char *comment = line[0] == ';' ? line : strstr(line, " ;");
+    size_t size = comment != NULL ? (size_t)(comment - line) : strlen(line);
+    while (size > 0 && line[size - 1] == ' ') {
+        size--;
+    }
+    line[size] = '\0';
+}
+
+static char *feed(char *buffer, int buffer_bytes, void *user) {
+    reader *in = user;
+    if (in->result == PAWL_OK && in->awaits_handler) {
+        in->result = pawl_lines_fail(&in->lines, in->error, "expected %s", in->form);
+    }
+    char *line = in->result == PAWL_OK ? pawl_lines_next(&in->lines) : NULL;
+    if (line == NULL) {
+        return NULL;
+    }
+    drop_comment(line);
+    const char *bracket = line[0] == '[' ? strchr(line, ']') : NULL;
+    if (bracket != NULL && bracket[1] != '\0') {
+        in->result = pawl_lines_fail(&in->lines, in->error, "a [section] needs a line of its own");
+        return NULL;
+    }
+    in->line = line;
+    in->awaits_handler = line[0] != '\0' && bracket == NULL;
+    in->section_line = bracket != NULL ? in->lines.number : in->section_line;
+    snprintf(buffer, (size_t)buffer_bytes - 1, "%s", line); /* a full buffer would ask for more */
+    return buffer;
+}
+
+static int handle(void *user, const char *section, const char *key, const char *cut_value) {
+    (void)cut_value;
+    reader *in = user;
+    const char *separator = strpbrk(in->line, "=:");
+    if (separator == NULL || key[0] == '\0') {
+        return 0;
+    }
+    const pawl_ini_entry entry = {.section = section,
+                                  .key = key,
+                                  .value = separator + 1 + strspn(separator + 1, " "),
+                                  .line = in->lines.number,
+                                  .section_line = in->section_line};
+    in->awaits_handler = false;
+    in->result = in->handler(in->user, &entry, in->error);
+    return in->result == PAWL_OK;
+}
+
+pawl_result pawl_ini_read(const char *path, const char *form, pawl_ini_handler handler, void *user,
+                          pawl_error *error) {
+    reader in = {.form = form, .handler = handler, .user = user, .error = error};
+    in.result = pawl_lines_open(&in.lines, path, error);
+    if (in.result == PAWL_OK && ini_parse_stream(feed, &in, handle, &in) != 0 &&
+        in.result == PAWL_OK) {
+        in.result = pawl_lines_fail(&in.lines, error, "expected %s", form);
+    }
+    pawl_lines_close(&in.lines);
+    return in.result;
+}
