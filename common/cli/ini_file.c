@@ -3,7 +3,6 @@
 #include "common/cli/ini_file.h"
 
 #include <ini.h>
-#include <stdio.h>
 #include <string.h>
 
 typedef struct reader {
@@ -27,6 +26,17 @@ static void drop_comment(char *line) {
     line[size] = '\0';
 }
 
+/* Keeps one of each run of spaces, so that no padding pushes the '=' out. */
+static void copy_start(const char *line, char *buffer, size_t max_size) {
+    size_t size = 0;
+    for (; *line != '\0' && size < max_size; line++) {
+        if (line[0] != ' ' || line[1] != ' ') {
+            buffer[size++] = *line;
+        }
+    }
+    buffer[size] = '\0';
+}
+
 static char *feed(char *buffer, int buffer_bytes, void *user) {
     reader *in = user;
     if (in->result == PAWL_OK && in->awaits_handler) {
@@ -45,7 +55,7 @@ static char *feed(char *buffer, int buffer_bytes, void *user) {
     in->line = line;
     in->awaits_handler = line[0] != '\0' && bracket == NULL;
     in->section_line = bracket != NULL ? in->lines.number : in->section_line;
-    snprintf(buffer, (size_t)buffer_bytes - 1, "%s", line); /* a full buffer would ask for more */
+    copy_start(line, buffer, (size_t)buffer_bytes - 2); /* a full buffer would ask for more */
     return buffer;
 }
 
