@@ -114,7 +114,7 @@ talk_player *talk_create_player(uint8_t options, uint32_t peer, void *user,
     pawl_client_def def = pawl_client_default_def();
     def.game = fuzz_game(0);
     def.player_count = peer == 0 && (options & TALK_SPECTATOR) ? 0 : 2;
-    def.players[0] = (pawl_player_def){"Ada", {(const uint8_t *)"red", 3}};
+    def.players[0] = (pawl_player_def){.name = "Ada", .data = {(const uint8_t *)"red", 3}};
     def.players[1].name = "Bo";
     def.predict_ticks = options & TALK_LOCKSTEP ? 0 : def.predict_ticks;
     def.flip_tick = peer == 0 && (options & TALK_FAULT) ? FAULT_TICK : 0;
