@@ -44,10 +44,10 @@ pawl_result pawl_ban_target_parse(const char *text, pawl_ban_target *target, paw
     }
     return read_address(text, &target->address)
                ? PAWL_OK
-               : pawl_fail(
-                     error, PAWL_ERROR_ARGUMENT,
-                     "expected an IP address or a player's id of 16 hex digits, not \"%.60s\"",
-                     text);
+               : pawl_fail(error, PAWL_ERROR_ARGUMENT,
+                           "expected an IP address or a player's id of 16 hex digits (id 10 is "
+                           "000000000000000a), not \"%.60s\"",
+                           text);
 }
 
 void pawl_ban_target_format(const pawl_ban_target *target, char text[PAWL_ADDRESS_TEXT_BYTES]) {

@@ -4,7 +4,11 @@
 #include "proto/packet/entropy.h"
 
 #include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct secrets {
     uint8_t key[PAWL_KEY_BYTES];
@@ -25,6 +29,14 @@ void pawl_access_options_add(pawl_options *options, pawl_access_options *access)
     pawl_options_add(options, "Access", rows, PAWL_COUNT(rows));
 }
 
+static pawl_result check_can_create(const char *path, pawl_error *error) {
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    return access(dirname(copy), W_OK | X_OK) == 0
+               ? PAWL_OK
+               : pawl_fail(error, PAWL_ERROR_SYSTEM, "cannot create %s: %s", path, strerror(errno));
+}
+
 static pawl_result load(const pawl_access_options *access, bool makes_key, secrets *loaded,
                         pawl_error *error) {
     pawl_result result = pawl_token_keys_load(&access->token_key_paths, loaded->token_keys, error);
@@ -39,7 +51,7 @@ static pawl_result load(const pawl_access_options *access, bool makes_key, secre
         return pawl_key_load(access->key_path, PAWL_KEY_SERVER, loaded->key, error);
     }
     return makes_key ? pawl_key_create(access->key_path, PAWL_KEY_SERVER, loaded->key, error)
-                     : PAWL_OK;
+                     : check_can_create(access->key_path, error);
 }
 
 static void wipe(secrets *loaded) {

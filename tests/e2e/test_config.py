@@ -26,3 +26,10 @@ def test_flags_beat_variables_which_beat_a_file_as_people_save_it(pawl, tmp_path
 def test_a_mistake_names_its_line(pawl, tmp_path, line, word):
     (tmp_path / "a.ini").write_text(f"\n{line}\n")
     pawl.start("pawl-server", "--config", "a.ini", "--check-config").fails(2, "a.ini:2: ", word)
+
+
+def test_a_check_makes_no_key_but_needs_its_folder(pawl, tmp_path):
+    pawl.start("pawl-server", "--check-config", "--json", "--key-file", "a.key").finish()
+    assert not (tmp_path / "a.key").exists()
+    check = pawl.start("pawl-server", "--check-config", "--key-file", "absent/a.key")
+    check.fails(2, "cannot create absent/a.key")
