@@ -290,7 +290,8 @@ static void admit(pawl_connection *connection, const pawl_join *join, int64_t no
     pawl_error error;
     pawl_venue *venue = NULL;
     pawl_match_header header = {0};
-    if (check_join(connection->server, join, &error) != PAWL_OK ||
+    if (pawl_bans_check_join(connection->server, join, now_ns, &error) != PAWL_OK ||
+        check_join(connection->server, join, &error) != PAWL_OK ||
         find_match(connection->server, join, &venue, &header, &error) != PAWL_OK ||
         (venue != NULL && check_has_place(connection, venue, join, &error) != PAWL_OK)) {
         pawl_connection_refuse(connection, &error, now_ns);

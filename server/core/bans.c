@@ -72,6 +72,18 @@ bool pawl_bans_cover(const pawl_server *server, const pawl_address *address, int
     return find_for(server, address, NULL, now_ns) != NULL;
 }
 
+pawl_result pawl_bans_check_join(const pawl_server *server, const pawl_join *join, int64_t now_ns,
+                                 pawl_error *error) {
+    for (uint32_t i = 0; i < pawl_join_head_count(join) && join->players[i].id != 0; i++) {
+        const pawl_ban *ban = find(server, player_key(join->players[i].id), now_ns);
+        if (ban != NULL) {
+            *error = pawl_verdict("banned", ban->reason);
+            return PAWL_ERROR_REFUSED;
+        }
+    }
+    return PAWL_OK;
+}
+
 bool pawl_bans_turn_away(pawl_connection *connection, int64_t now_ns) {
     const pawl_ban *ban =
         find_for(connection->server, &connection->address, connection->seat, now_ns);

@@ -4,8 +4,8 @@
 
 #include "proto/channel/channel.h"
 #include "proto/packet/handshake.h"
-#include "server/core/origins.h"
 #include "server/core/access.h"
+#include "server/core/origins.h"
 #include "server/room/room.h"
 
 #include <pawl/control.h>
@@ -21,7 +21,8 @@ enum {
 /* For a state: whichever is newest. */
 #define PAWL_NEWEST_TICK UINT64_MAX
 
-/* A room that catches up starts no further tick after this long, and lets the others have a turn. */
+/* A room that catches up starts no further tick after this long, and lets the others have a turn.
+ */
 #define PAWL_TURN_NS PAWL_MILLISECOND_NS
 
 typedef struct pawl_venue pawl_venue;
@@ -136,7 +137,7 @@ struct pawl_server {
     uint8_t cookie_secret[PAWL_KEY_BYTES];
     bool is_draining;
     bool is_stopping;
-    int64_t stop_deadline_ns; /* after which it waits for no client to hear of the stop */
+    int64_t stop_deadline_ns;  /* after which it waits for no client to hear of the stop */
     uint64_t open_match_count; /* waiting or running */
     int64_t next_sweep_ns;
     pawl_connection **connections;
@@ -208,6 +209,10 @@ void pawl_venue_expel(pawl_venue *venue, pawl_seat *seat, const pawl_error *verd
 /* ---- bans.c ---- */
 
 bool pawl_bans_cover(const pawl_server *server, const pawl_address *address, int64_t now_ns);
+
+/* For the ids in a join's tokens, so that a banned one gets no content and opens no room. */
+pawl_result pawl_bans_check_join(const pawl_server *server, const pawl_join *join, int64_t now_ns,
+                                 pawl_error *error);
 
 /* Refuses the connection if its address or one of its players is banned, and says whether. */
 bool pawl_bans_turn_away(pawl_connection *connection, int64_t now_ns);

@@ -131,6 +131,20 @@ def test_a_ban_holds_until_it_is_ended(pawl):
     assert [line.get("target") for line in ask(pawl, "bans")] == [player, None]
 
 
+def test_a_banned_token_opens_no_room(pawl, tmp_path):
+    assert pawl.start("pawl-keys", "token-key", "tokens.key").wait() == 0
+    issue = pawl.start("pawl-keys", "issue", "--key-file", "tokens.key", "--id", 10)
+    assert issue.wait() == 0
+    (tmp_path / "a.token").write_text(issue.output[0])
+    server = operated_server(pawl, "--token-key-file", "tokens.key.pub")
+    ask(pawl, "ban", f"{10:016x}", "--reason", "cheating")
+    client = pawl.client(server.address, "--token-file", "a.token")
+    assert client.wait() == 3
+    client.wait_for_log("cheating")
+    server.stop()
+    assert "room main" not in "\n".join(server.log)
+
+
 def test_a_drained_server_exits_after_its_last_match(pawl):
     server = operated_server(pawl)
     client = joined(pawl, server)
