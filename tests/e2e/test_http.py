@@ -124,7 +124,7 @@ def test_metrics_pass_promtool_and_agree_with_what_happened(pawl):
 
 
 def test_the_manual_has_every_metric(pawl):
-    manual = (Path(__file__).parents[2] / "docs/server.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/monitoring.md").read_text()
     text = fetch(operated_server(pawl).http, "/metrics")[1]
     names = re.findall(r"# TYPE (\S+)", text)
     assert names and all(name.startswith(("pawl_", "process_")) for name in names)
