@@ -1,0 +1,62 @@
+"""Tells a leak from a plateau, a step or a sawtooth.
+
+The time after a warm-up is cut into windows, and only the floor of each counts: what a process
+gives back again does not raise it. A leak raises the floor in every window, and does not fade.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from series import Point
+
+WARM_UP_SECONDS = 60.0  # players join, and buffers and histories fill
+WARM_UP_SHARE = 0.2  # of a longer life, since an allocator takes longer to settle
+WINDOWS = 4  # three rises in a row: neither one step nor two look like that
+WINDOW_SECONDS = 30.0  # spans a few rounds of churn
+WINDOW_SAMPLES = 3  # fewer have no floor to speak of
+FLOOR_QUANTILE = 0.1  # not the minimum, which one odd sample would set
+FADING_SHARE = 1 / 3  # a last rise below this share of the earlier ones is levelling off
+SHORTEST_SECONDS = WARM_UP_SECONDS + WINDOWS * WINDOW_SECONDS
+
+
+@dataclass(frozen=True)
+class Trend:
+    """`rose` is growth that is not steady. Floors are those of the first and the last window."""
+
+    kind: Literal["unknown", "flat", "rose", "leak"]
+    first_floor: float = 0.0
+    last_floor: float = 0.0
+    per_hour: float = 0.0
+
+
+def floor_of(values: Sequence[float]) -> float:
+    return sorted(values)[int(len(values) * FLOOR_QUANTILE)]
+
+
+def find_trend(points: Sequence[Point], tolerance: float) -> Trend:
+    """Judges one life of a process. Growth below `tolerance` in all is noise."""
+    if not points:
+        return Trend("unknown")
+    born, end = min(points)[0], max(points)[0]
+    if end - born < SHORTEST_SECONDS:
+        return Trend("unknown")
+    start = born + max(WARM_UP_SECONDS, (end - born) * WARM_UP_SHARE)
+    window_seconds = (end - start) / WINDOWS
+    windows: list[list[float]] = [[] for _ in range(WINDOWS)]
+    for seconds, value in points:
+        if seconds >= start:
+            windows[min(int((seconds - start) / window_seconds), WINDOWS - 1)].append(value)
+    if any(len(window) < WINDOW_SAMPLES for window in windows):
+        return Trend("unknown")
+
+    floors = [floor_of(window) for window in windows]
+    rises = [after - before for before, after in pairwise(floors)]
+    growth = floors[-1] - floors[0]
+    figures = floors[0], floors[-1], growth / (window_seconds * len(rises)) * 3600
+    if growth < tolerance:
+        return Trend("flat", *figures)
+    steady = min(rises) >= tolerance / len(rises) / 2
+    fading = rises[-1] < min(rises[:-1]) and rises[-1] < FADING_SHARE * rises[0]
+    return Trend("leak" if steady and not fading else "rose", *figures)

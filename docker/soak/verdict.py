@@ -1,0 +1,254 @@
+"""Decides whether a soak passed. Missing evidence is a failure, never a pass."""
+
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from run_data import BotAccount, BotProcess, Replay, Run
+from series import MIB, Resource, lives
+from trend import SHORTEST_SECONDS, Trend, find_trend
+
+JOIN_SECONDS = 10.0  # a process that the soak gave less may not have had time to join
+MEMORY_TOLERANCE_BYTES = MIB // 2  # an allocator's few steps of 128 KiB are no leak
+DESCRIPTOR_TOLERANCE = 3  # a scrape and a replay or two come and go
+ANSWERED_SHARE = 0.5  # of the samples, below which the metrics are no evidence
+LOST_SERVER_STATUS = 3  # pawl-bot's, see docs/bots.md
+KILLED_STATUS = 137
+NAMES_SHOWN = 3  # a line stays readable when every bot has the same fault
+
+
+def judge(run: Run) -> list[str]:
+    """The reasons why the run failed. With none, it passed."""
+    failures = list(server_failures(run))
+    for process in run["bot_processes"]:
+        found = [*desyncs(process), *ending(process), *joining(process), *presses(process)]
+        failures += [f"{name_of(process['container'], process['process'])}: {f}" for f in found]
+    failures += replay_failures(run)
+    failures += [f"{who}: steady growth of {what}" for who, what in growth(run, "leak")]
+    return failures + [f"no evidence: {what}" for what in missing_evidence(run)]
+
+
+def warnings(run: Run) -> list[str]:
+    """What the run could not tell, and what deserves a look but does not fail it."""
+    found = []
+    for process in run["bot_processes"]:
+        name = name_of(process["container"], process["process"])
+        if process["joined"] < process["bots"] and had_no_time(process):
+            found.append(f"{name}: stopped before all its bots had time to join")
+        if process["exit_status"] == LOST_SERVER_STATUS and was_cut_off(process):
+            found.append(f"{name}: gave up after the soak cut it off{failure_reasons(process)}")
+    found += [
+        f"{who}: a rise, but not a steady one, of {what}" for who, what in growth(run, "rose")
+    ]
+    if unknown := too_short(run):
+        found.append(
+            f"too short to tell growth of memory or descriptors, which takes samples over "
+            f"{SHORTEST_SECONDS:.0f} s of one process: {some(unknown)}"
+        )
+    if silent := sum(not sample["metrics"] for sample in run["samples"]):
+        found.append(
+            f"the server's metrics are missing in {silent} of {len(run['samples'])} samples"
+        )
+    if unsent := (run["server"]["summary"] or {}).get("packets_unsent"):
+        found.append(f"server: the system would not take {unsent} of its datagrams")
+    if not run["faults"]:
+        found.append("no container was paused, killed, restarted or disconnected")
+    return found
+
+
+def name_of(container: str, process: int) -> str:
+    return f"{container} (process {process})" if process else container
+
+
+def some(names: list[str]) -> str:
+    rest = len(names) - NAMES_SHOWN
+    return ", ".join(names[:NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def death(status: int, out_of_memory: bool) -> str:
+    if out_of_memory:
+        return "ran out of memory"
+    return f"crashed with signal {status - 128}" if status > 128 else f"exited with status {status}"
+
+
+def server_failures(run: Run) -> Iterator[str]:
+    server = run["server"]
+    if server["out_of_memory"] or server["exit_status"] != 0:
+        yield f"server: {death(server['exit_status'], server['out_of_memory'])}"
+    elif server["stopped_early"]:
+        yield "server: stopped before it was asked to"
+    for key, what in ("desyncs", "desyncs reported"), ("recordings_failed", "recordings failed"):
+        sampled = [sample["metrics"].get(f"pawl_{key}_total", 0) for sample in run["samples"]]
+        if count := max([(server["summary"] or {}).get(key, 0), *sampled]):
+            yield f"server: {what}: {count:.0f}"
+    for end in server["match_ends"]:
+        if end.get("reason") == "failed":
+            yield f"server: the match in {end['room']} failed at tick {end['tick']}: {end['text']}"
+
+
+def total(process: BotProcess, key: str) -> int:
+    """By the summary or the bots' accounts, whichever has more."""
+    by_bot = [dict(account).get(key) for account in process["accounts"]]
+    counted = sum(count for count in by_bot if isinstance(count, int))
+    return max(int((process["summary"] or {}).get(key, 0)), counted)
+
+
+def desyncs(process: BotProcess) -> Iterator[str]:
+    events = process["desyncs"]
+    if events:
+        places = [f"{event['bot']} in {event['room']} at tick {event['tick']}" for event in events]
+        yield f"desync of {some(places)}"
+    elif count := total(process, "desyncs"):
+        yield f"desyncs: {count}"
+
+
+def was_cut_off(process: BotProcess) -> bool:
+    return "pause" in process["faults"] or "disconnect" in process["faults"]
+
+
+def had_no_time(process: BotProcess) -> bool:
+    by_the_soak = bool(process["faults"]) or process["process"] > 0
+    is_brief = process["end_s"] - process["start_s"] < JOIN_SECONDS
+    return by_the_soak and is_brief and not process["failures"]
+
+
+def failure_reasons(process: BotProcess) -> str:
+    reasons = sorted({str(event["reason"]) for event in process["failures"]})
+    return f": {some(reasons)}" if reasons else ""
+
+
+def ending(process: BotProcess) -> Iterator[str]:
+    status = process["exit_status"]
+    expected = (
+        status == 0
+        or (status == KILLED_STATUS and process["killed"])
+        or (status == LOST_SERVER_STATUS and was_cut_off(process))
+        or (status == 1 and total(process, "desyncs") + total(process, "presses_doubled") > 0)
+    )
+    if process["out_of_memory"] or not expected:
+        yield death(status, process["out_of_memory"]) + failure_reasons(process)
+    elif process["failures"] and not was_cut_off(process):
+        yield f"bots failed{failure_reasons(process)}"
+
+
+def joining(process: BotProcess) -> Iterator[str]:
+    absent = sum(not account["joined"] for account in process["accounts"])
+    absent = max(absent, process["bots"] - process["joined"])
+    if absent and not had_no_time(process):
+        yield f"{absent} of {process['bots']} bots never joined"
+
+
+def unaccounted(account: BotAccount) -> int:
+    settled = account["presses_confirmed"] + account["presses_expired"]
+    return account["presses_sent"] - settled - account["presses_pending"]
+
+
+def presses(process: BotProcess) -> Iterator[str]:
+    accounts = process["accounts"]
+    if doubled := total(process, "presses_doubled"):
+        yield f"presses doubled: {doubled}"
+    elif extra := [f"{a['bot']} ({-unaccounted(a)})" for a in accounts if unaccounted(a) < 0]:
+        yield f"presses doubled: {some(extra)}"
+    if lost := [f"{a['bot']} ({unaccounted(a)})" for a in accounts if unaccounted(a) > 0]:
+        yield f"presses lost: {some(lost)}"
+    expired = total(process, "presses_expired")
+    if expired and process["profile"] == "good" and not process["faults"]:
+        yield f"presses expired on a good link that nothing disturbed: {expired}"
+
+
+def replay_fault(run: Run, replay: Replay) -> str | None:
+    summary = replay["summary"] or {}
+    if summary.get("first_bad_tick") is not None:
+        return f"does not verify at tick {summary['first_bad_tick']}"
+    if replay["exit_status"] != 0 or not summary:
+        return f"does not verify: {replay['error'].strip() or 'no reason was given'}"
+    if not summary.get("complete"):
+        return "is incomplete"
+    for end in run["server"]["match_ends"]:
+        # A step that failed has left a state which no record describes.
+        if file_name(end["replay"]) != replay["file"] or end.get("reason") == "failed":
+            continue
+        if (summary["ticks"], summary["hash"]) != (end["tick"], end["hash"]):
+            return (
+                f"ends at tick {summary['ticks']} with hash {summary['hash']}, "
+                f"but its match at tick {end['tick']} with {end['hash']}"
+            )
+    return None
+
+
+def file_name(path: str | None) -> str:
+    return PurePosixPath(path or "").name
+
+
+def replay_failures(run: Run) -> Iterator[str]:
+    for replay in run["replays"]:
+        if fault := replay_fault(run, replay):
+            yield f"replay {replay['file']} {fault}"
+    files = {replay["file"] for replay in run["replays"]}
+    ends = run["server"]["match_ends"]
+    if bare := [
+        f"{e['room']} (tick {e['tick']})" for e in ends if file_name(e["replay"]) not in files
+    ]:
+        yield f"matches without a replay: {some(bare)}"
+
+
+def trends(run: Run) -> Iterator[tuple[str, Resource, Trend]]:
+    tolerances: dict[Resource, int] = {
+        "memory_bytes": MEMORY_TOLERANCE_BYTES,
+        "descriptors": DESCRIPTOR_TOLERANCE,
+    }
+    for resource, tolerance in tolerances.items():
+        for life, points in lives(run, resource).items():
+            yield name_of(*life), resource, find_trend(points, tolerance)
+
+
+def growth(run: Run, kind: str) -> Iterator[tuple[str, str]]:
+    for name, resource, trend in trends(run):
+        if trend.kind != kind:
+            continue
+        figures = trend.first_floor, trend.last_floor, trend.per_hour
+        if resource == "descriptors":
+            yield name, "descriptors, from {:.0f} to {:.0f} ({:.0f} an hour)".format(*figures)
+        else:
+            in_mib = (figure / MIB for figure in figures)
+            yield name, "memory, from {:.1f} to {:.1f} MiB ({:.1f} MiB an hour)".format(*in_mib)
+
+
+def too_short(run: Run) -> list[str]:
+    names = {name for name, _, trend in trends(run) if trend.kind == "unknown"}
+    return sorted(names, key=lambda name: (name != "server", name))
+
+
+def missing_samples(run: Run) -> Iterator[str]:
+    samples = run["samples"]
+    if not samples:
+        yield "no samples were taken"
+        return
+    answered = sum(bool(sample["metrics"]) for sample in samples)
+    if answered < ANSWERED_SHARE * len(samples):
+        yield f"the server's metrics are in only {answered} of {len(samples)} samples"
+    expected = {"server", *(process["container"] for process in run["bot_processes"])}
+    seen = {name for s in samples for name, use in s["containers"].items() if use["memory_bytes"]}
+    if unseen := sorted(expected - seen):
+        yield f"no sample has the memory of {some(unseen)}"
+
+
+def missing_evidence(run: Run) -> Iterator[str]:
+    yield from missing_samples(run)
+    if not run["server"]["summary"]:
+        yield "the server left no summary"
+    processes = run["bot_processes"]
+    started = sum({process["container"]: process["bots"] for process in processes}.values())
+    if started < run["settings"]["bots"]:
+        yield f"only {started} of {run['settings']['bots']} bots were started"
+    for process in processes:
+        is_whole = process["summary"] and len(process["accounts"]) == process["bots"]
+        if not is_whole and not process["killed"]:
+            name = name_of(process["container"], process["process"])
+            yield f"{name} left no summary, or no account of each bot"
+    accounts = [account for process in processes for account in process["accounts"]]
+    if not any(account["presses_confirmed"] for account in accounts):
+        yield "no press was confirmed"
+    if not any(account["ticks_checked"] for account in accounts):
+        yield "no bot checked a tick"
+    if not any((replay["summary"] or {}).get("ticks") for replay in run["replays"]):
+        yield "no tick of a replay was verified"
