@@ -95,10 +95,12 @@ def headline(run: Run) -> str:
     lateness_us = (run["server"]["summary"] or {}).get("tick_lateness_us")
     late = {key: f"{us / 1000:.2f} ms" for key, us in (lateness_us or {}).items()}
     verified = sum(replay_fault(run, replay) is None for replay in run["replays"])
+    reported = (run["server"]["summary"] or {}).get("desyncs", 0)
+    desyncs = max(reported, sum(map(desync_count, run["bot_processes"])))
     figures = {
         "players at most": peak(gauge(run, "pawl_players"), 1, "{:,.0f}"),
         "ticks checked by bots": f"{of_bots('ticks_checked'):,}",
-        "desyncs": f"{sum(map(desync_count, run['bot_processes'])):,}",
+        "desyncs": f"{desyncs:,}",
         "presses sent": f"{of_bots('presses_sent'):,}",
         "presses expired": f"{of_bots('presses_expired'):,}",
         "replays verified": f"{verified} of {len(run['replays'])}",

@@ -17,7 +17,7 @@ WINDOWS = 4  # three rises in a row: neither one step nor two look like that
 WINDOW_SECONDS = 30.0  # spans a few rounds of churn
 WINDOW_SAMPLES = 3  # fewer have no floor to speak of
 FLOOR_QUANTILE = 0.1  # not the minimum, which one odd sample would set
-FADING_SHARE = 1 / 3  # a last rise below this share of the earlier ones is levelling off
+FADING_SHARE = 0.6  # with each rise below this share of the one before, it levels off
 SHORTEST_SECONDS = WARM_UP_SECONDS + WINDOWS * WINDOW_SECONDS
 
 
@@ -58,5 +58,5 @@ def find_trend(points: Sequence[Point], tolerance: float) -> Trend:
     if growth < tolerance:
         return Trend("flat", *figures)
     steady = min(rises) >= tolerance / len(rises) / 2
-    fading = rises[-1] < min(rises[:-1]) and rises[-1] < FADING_SHARE * rises[0]
+    fading = all(after < FADING_SHARE * before for before, after in pairwise(rises))
     return Trend("leak" if steady and not fading else "rose", *figures)

@@ -13,6 +13,7 @@ DESCRIPTOR_TOLERANCE = 3  # a scrape and a replay or two come and go
 ANSWERED_SHARE = 0.5  # of the samples, below which the metrics are no evidence
 LOST_SERVER_STATUS = 3  # pawl-bot's, see docs/bots.md
 KILLED_STATUS = 137
+PENDING_PRESSES = 16  # more than one bot has in flight when its connection ends
 NAMES_SHOWN = 3  # a line stays readable when every bot has the same fault
 
 
@@ -21,6 +22,8 @@ def judge(run: Run) -> list[str]:
     failures = list(server_failures(run))
     for process in run["bot_processes"]:
         found = [*desyncs(process), *ending(process), *joining(process), *presses(process)]
+        if stuck := stuck_presses(run, process):
+            found.append(f"more presses are pending than a good link has in flight: {some(stuck)}")
         failures += [f"{name_of(process['container'], process['process'])}: {f}" for f in found]
     failures += replay_failures(run)
     failures += [f"{who}: steady growth of {what}" for who, what in growth(run, "leak")]
@@ -122,7 +125,7 @@ def ending(process: BotProcess) -> Iterator[str]:
         status == 0
         or (status == KILLED_STATUS and process["killed"])
         or (status == LOST_SERVER_STATUS and was_cut_off(process))
-        or (status == 1 and total(process, "desyncs") + total(process, "presses_doubled") > 0)
+        or (status == 1 and (any(desyncs(process)) or total(process, "presses_doubled") > 0))
     )
     if process["out_of_memory"] or not expected:
         yield death(status, process["out_of_memory"]) + failure_reasons(process)
@@ -153,6 +156,18 @@ def presses(process: BotProcess) -> Iterator[str]:
     expired = total(process, "presses_expired")
     if expired and process["profile"] == "good" and not process["faults"]:
         yield f"presses expired on a good link that nothing disturbed: {expired}"
+
+
+def stuck_presses(run: Run, process: BotProcess) -> list[str]:
+    """A press that vanished stays pending for ever, and so balances the sum all the same."""
+    if process["profile"] != "good" or process["faults"]:
+        return []
+    rooms = [end["room"] for end in run["server"]["match_ends"]]
+    return [
+        f"{account['bot']} ({account['presses_pending']})"
+        for account in process["accounts"]
+        if account["presses_pending"] > PENDING_PRESSES * max(1, rooms.count(account["room"]))
+    ]
 
 
 def replay_fault(run: Run, replay: Replay) -> str | None:
@@ -205,12 +220,13 @@ def growth(run: Run, kind: str) -> Iterator[tuple[str, str]]:
     for name, resource, trend in trends(run):
         if trend.kind != kind:
             continue
-        figures = trend.first_floor, trend.last_floor, trend.per_hour
-        if resource == "descriptors":
-            yield name, "descriptors, from {:.0f} to {:.0f} ({:.0f} an hour)".format(*figures)
-        else:
-            in_mib = (figure / MIB for figure in figures)
-            yield name, "memory, from {:.1f} to {:.1f} MiB ({:.1f} MiB an hour)".format(*in_mib)
+        is_memory = resource == "memory_bytes"
+        first, last, hourly = (
+            f"{figure / MIB:.1f} MiB" if is_memory else f"{figure:.0f}"
+            for figure in (trend.first_floor, trend.last_floor, trend.per_hour)
+        )
+        pace = f" ({hourly} an hour)" if kind == "leak" else ""
+        yield name, f"{'memory' if is_memory else resource}, from {first} to {last}{pace}"
 
 
 def too_short(run: Run) -> list[str]:
