@@ -85,7 +85,7 @@ class Server(TypedDict):
     exit_status: int
     out_of_memory: bool
     stopped_early: bool  # before the soak asked it to
-    summary: dict[str, Any] | None  # see docs/server.md
+    summary: dict[str, Any] | None  # see docs/monitoring.md
     match_ends: list[dict[str, Any]]  # its `match_end` events; `replay` is a path or None
     log_tail: list[str]
 
