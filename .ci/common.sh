@@ -52,7 +52,10 @@ need_test_tools() {
 # need_benchmark_tools [FURTHER_NEED]...
 # shellcheck disable=SC2120
 need_benchmark_tools() {
-    need_test_tools "libchipmunk-dev has_header chipmunk/chipmunk.h" "$@"
+    need_test_tools \
+        "libchipmunk-dev  has_header chipmunk/chipmunk.h" \
+        "libenet-dev      has_header enet/enet.h" \
+        "$@"
     want_box2d_3
 }
 
