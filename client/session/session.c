@@ -110,15 +110,6 @@ static bool follow_own_players(pawl_session *session) {
     return true;
 }
 
-static void count_presses(pawl_session *session) {
-    pawl_client_stats *stats = &session->stats;
-    stats->presses_sent = session->uplink->presses_sent;
-    stats->presses_expired = session->presses_expired + session->uplink->presses_ignored;
-    const uint64_t settled = stats->presses_confirmed + stats->presses_expired;
-    stats->presses_pending = stats->presses_sent - pawl_min_u64(settled, stats->presses_sent);
-    stats->presses_doubled = settled - pawl_min_u64(settled, stats->presses_sent);
-}
-
 static bool has_nothing_pending(const pawl_session *session) {
     bool is_settled = session->stats.presses_pending == 0 && !session->timeline.is_diverged;
     for (uint32_t i = 0; session->uplink != NULL && i < session->uplink->player_count; i++) {
@@ -175,7 +166,7 @@ static void follow_state(pawl_session *session) {
         pawl_session_emit(session, (pawl_client_event){.kind = PAWL_CLIENT_JOINED,
                                                        .tick = session->stats.confirmed_tick});
     }
-    count_presses(session);
+    pawl_session_count_presses(session);
 }
 
 static pawl_result advance(pawl_session *session, pawl_error *error) {

@@ -39,6 +39,14 @@ typedef struct pawl_timeline {
     pawl_record_decoder decoder; /* also lends its arrays to guessed records */
 } pawl_timeline;
 
+/* Of the presses whose ticks are confirmed, how many are neither in a record nor expired. */
+typedef struct pawl_press_watch {
+    uint64_t tick;       /* the last that was looked at */
+    uint64_t tick_count; /* in this window */
+    uint64_t least_missing;
+    uint64_t lost; /* missing through a whole window, and ever since */
+} pawl_press_watch;
+
 typedef struct pawl_session {
     pawl_client_def def; /* with `send` set, and no pointer into the caller's memory but games */
     const pawl_game *games[PAWL_MAX_OFFERED_GAMES];
@@ -86,6 +94,7 @@ typedef struct pawl_session {
     uint64_t presses_offset;  /* from the presses that the state counts to those of this client */
     bool is_restarting;       /* the states are of a lost server, and wait for its successor's */
 
+    pawl_press_watch press_watch;
     pawl_client_stats stats;
 } pawl_session;
 
@@ -127,6 +136,11 @@ void pawl_session_settle_commands(pawl_session *session, uint32_t player,
 
 /* Reports all that still wait as rejected, for the reason in `text`. */
 void pawl_session_abandon_commands(pawl_session *session, const char *text);
+
+/* ---- presses.c ---- */
+
+/* Fills in the statistics from `presses_confirmed`. */
+void pawl_session_count_presses(pawl_session *session);
 
 /* ---- session.c ---- */
 

@@ -159,7 +159,7 @@ def presses(process: BotProcess) -> Iterator[str]:
 
 
 def stuck_presses(run: Run, process: BotProcess) -> list[str]:
-    """A press that vanished stays pending for ever, and so balances the sum all the same."""
+    """A client takes a vanished press for pending until a few hundred ticks have passed."""
     if process["profile"] != "good" or process["faults"]:
         return []
     rooms = [end["room"] for end in run["server"]["match_ends"]]

@@ -161,12 +161,13 @@ typedef struct pawl_client_stats {
     uint64_t stalls;         /* times that the picture had to wait for a record */
     uint64_t resumes;
 
-    /* Sent = confirmed + expired + pending, unless some were doubled. */
+    /* Sent = confirmed + expired + pending, unless some were doubled or lost. */
     uint64_t presses_sent;
     uint64_t presses_confirmed;
     uint64_t presses_expired;
     uint64_t presses_pending;
     uint64_t presses_doubled;
+    uint64_t presses_lost; /* not accounted for 300 to 600 ticks after their own */
 
     uint64_t packets_in;
     uint64_t packets_out;

@@ -135,6 +135,9 @@ void referee_frame(sim_peer *peer) {
     if (peer_stats(peer)->presses_doubled > 0) {
         world_fail(peer->world, "a press counted twice");
     }
+    if (peer_stats(peer)->presses_lost > 0) {
+        world_fail(peer->world, "a press was lost");
+    }
 }
 
 static bool is_active(const sim_peer *peer) {

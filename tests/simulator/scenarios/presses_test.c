@@ -1,6 +1,10 @@
 /* Every press counts exactly once. */
 #include "tests/simulator/scenarios/scenario.h"
 
+#include "client/api/client.h"
+
+#include <string.h>
+
 static void expect_200_presses(uint32_t frame_rate, bool polls, network_path path) {
     sim_world *world = scenario_world(frame_rate, 60, 16, 0);
     sim_peer_def def = peer_default_def();
@@ -79,4 +83,22 @@ Test(presses, no_predicted_picture_repeats_an_own_or_another_players_edge) {
     cr_assert_eq(scenario_tally(tapper)->presses[TALLY_FIRE], 20);
     cr_assert_geq(peer_stats(other)->rollbacks, 20);
     scenario_finish(world);
+}
+
+Test(presses, one_that_vanishes_among_many_is_counted_as_lost_and_not_as_pending) {
+    sim_world *world = scenario_world(1, 60, 4, 0);
+    sim_peer *peer = scenario_peer(
+        world, (network_path){.round_trip_ns = MILLISECONDS(300), .loss_per_mille = 100});
+    peer->taps_left = 1000;
+    world_run(world, SECONDS(15));
+    cr_assert_str_empty(world->failure, "%s", world->failure);
+
+    peer->client->session.uplink->presses_sent++;
+    world_run(world, SECONDS(15));
+    const pawl_client_stats *stats = peer_stats(peer);
+    cr_assert_not_null(strstr(world->failure, "a press was lost"));
+    cr_assert_gt(stats->presses_pending, 0);
+    cr_assert_eq(stats->presses_sent,
+                 stats->presses_confirmed + stats->presses_expired + stats->presses_pending + 1);
+    world_destroy(world);
 }
