@@ -85,8 +85,7 @@ void pawl_bot_report_failure(pawl_bot_report *report, const char *bot, const paw
     emit(report, line);
 }
 
-void pawl_bot_report_add(pawl_bot_report *report, const pawl_client_stats *stats) {
-    pawl_client_stats *totals = &report->totals;
+static void add_stats(pawl_client_stats *totals, const pawl_client_stats *stats) {
     totals->ticks_checked += stats->ticks_checked;
     totals->desyncs += stats->desyncs;
     totals->rollbacks += stats->rollbacks;
@@ -101,12 +100,11 @@ void pawl_bot_report_add(pawl_bot_report *report, const pawl_client_stats *stats
     totals->bytes_out += stats->bytes_out;
 }
 
-static void emit_summary(const pawl_bot_report *report) {
-    const pawl_client_stats *totals = &report->totals;
-    cJSON *line = pawl_json_event("summary");
-    pawl_json_add_u64(line, "bots", report->settings->count);
-    pawl_json_add_u64(line, "joined", report->joined);
-    pawl_json_add_u64(line, "failed", report->failed);
+void pawl_bot_account_add(pawl_bot_account *account, const pawl_client_stats *stats) {
+    add_stats(&account->totals, stats);
+}
+
+static void add_checks(cJSON *line, const pawl_client_stats *totals) {
     pawl_json_add_u64(line, "ticks_checked", totals->ticks_checked);
     pawl_json_add_u64(line, "desyncs", totals->desyncs);
     pawl_json_add_u64(line, "presses_sent", totals->presses_sent);
@@ -114,6 +112,27 @@ static void emit_summary(const pawl_bot_report *report) {
     pawl_json_add_u64(line, "presses_expired", totals->presses_expired);
     pawl_json_add_u64(line, "presses_pending", totals->presses_pending);
     pawl_json_add_u64(line, "presses_doubled", totals->presses_doubled);
+}
+
+void pawl_bot_report_account(pawl_bot_report *report, const char *bot, const char *room,
+                             const pawl_bot_account *account) {
+    add_stats(&report->totals, &account->totals);
+    cJSON *line = pawl_json_event("bot");
+    pawl_json_add_string(line, "bot", bot);
+    pawl_json_add_string(line, "room", room);
+    cJSON_AddBoolToObject(line, "joined", account->has_joined);
+    cJSON_AddBoolToObject(line, "failed", account->has_failed);
+    add_checks(line, &account->totals);
+    emit(report, line);
+}
+
+static void emit_summary(const pawl_bot_report *report) {
+    const pawl_client_stats *totals = &report->totals;
+    cJSON *line = pawl_json_event("summary");
+    pawl_json_add_u64(line, "bots", report->settings->count);
+    pawl_json_add_u64(line, "joined", report->joined);
+    pawl_json_add_u64(line, "failed", report->failed);
+    add_checks(line, totals);
     pawl_json_add_u64(line, "commands_sent", report->commands_sent);
     pawl_json_add_u64(line, "commands_confirmed", report->commands_confirmed);
     pawl_json_add_u64(line, "commands_rejected", report->commands_rejected);

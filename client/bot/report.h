@@ -4,6 +4,13 @@
 
 #include "client/bot/settings.h"
 
+/* Of one bot, over all its connections. */
+typedef struct pawl_bot_account {
+    bool has_joined;
+    bool has_failed;
+    pawl_client_stats totals;
+} pawl_bot_account;
+
 /* Set `settings`, and leave the rest zero. */
 typedef struct pawl_bot_report {
     const pawl_bot_settings *settings;
@@ -15,7 +22,7 @@ typedef struct pawl_bot_report {
     uint64_t commands_confirmed;
     uint64_t commands_rejected;
     uint64_t commands_abandoned; /* those rejected because the match or the session ended */
-    pawl_client_stats totals;    /* of the counts of all connections that are over */
+    pawl_client_stats totals;    /* of the counts of all bots that are done */
     pawl_error last_failure;
 } pawl_bot_report;
 
@@ -32,7 +39,11 @@ void pawl_bot_report_match_end(const pawl_bot_report *report, const char *room,
 /* Bots tend to fail together, so a cause is logged once. */
 void pawl_bot_report_failure(pawl_bot_report *report, const char *bot, const pawl_error *error);
 
-void pawl_bot_report_add(pawl_bot_report *report, const pawl_client_stats *stats);
+void pawl_bot_account_add(pawl_bot_account *account, const pawl_client_stats *stats);
+
+/* Once for each bot, when it is done. */
+void pawl_bot_report_account(pawl_bot_report *report, const char *bot, const char *room,
+                             const pawl_bot_account *account);
 
 /* Returns the exit status. */
 int pawl_bot_report_summary(const pawl_bot_report *report);

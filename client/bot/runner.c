@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A client's deadline is for sending. This bounds how long it waits to be looked at otherwise. */
 #define MAX_UPDATE_GAP_NS (50 * PAWL_MILLISECOND_NS)
@@ -25,7 +26,7 @@ struct pawl_runner {
     int64_t now_ns;
     int64_t due_ns;   /* of the next update, or of the next connection while it is away */
     int64_t churn_ns; /* when it next leaves, or has its link cut or mended */
-    bool has_ever_joined;
+    pawl_bot_account account;
     bool is_finishing;
     bool is_done;
 
@@ -73,14 +74,14 @@ static void transmit(void *user, pawl_bytes datagram) {
 
 static void note_join(pawl_runner *runner, const pawl_client_event *event) {
     pawl_bot_report_join(runner->def.report, runner->name, runner->def.room->name,
-                         !runner->has_ever_joined, event);
+                         !runner->account.has_joined, event);
     if (!runner->def.room->was_joined) {
         const pawl_log log = pawl_shared_log(&runner->def.settings->shared);
         pawl_settings_warn(&runner->def.settings->client, runner->client, &log);
     }
     runner->def.room->was_joined = true;
     runner->has_joined = true;
-    runner->has_ever_joined = true;
+    runner->account.has_joined = true;
     if (runner->def.settings->churn_ns > 0 && !runner->is_finishing) {
         runner->churn_ns = runner->now_ns + draw_churn_wait_ns(runner);
     }
@@ -94,17 +95,26 @@ static void note_restart(pawl_runner *runner, const pawl_client_event *event) {
     runner->random_input.tick = 0;
 }
 
+static void note_failure(pawl_runner *runner, const pawl_error *error) {
+    runner->account.has_failed = true;
+    pawl_bot_report_failure(runner->def.report, runner->name, error);
+}
+
 static void note_match_end(pawl_runner *runner, const pawl_client_event *event) {
-    if (!runner->def.room->has_ended) {
-        pawl_bot_report_match_end(runner->def.report, runner->def.room->name, event);
+    pawl_bot_room *room = runner->def.room;
+    const uint8_t *match_id = pawl_client_header(runner->client)->id;
+    if (!room->has_ended && memcmp(room->ended_match_id, match_id, PAWL_MATCH_ID_BYTES) != 0) {
+        memcpy(room->ended_match_id, match_id, PAWL_MATCH_ID_BYTES);
+        pawl_bot_report_match_end(runner->def.report, room->name, event);
     }
-    runner->def.room->has_ended = true;
+    room->has_ended |= !runner->def.settings->rematches || event->reason == PAWL_END_SHUTDOWN;
     if (event->reason == PAWL_END_FAILED) {
         const bool has_text = event->text != NULL && event->text[0] != '\0';
         pawl_error error;
         pawl_fail(&error, PAWL_ERROR_GAME, "the match failed on the server: %s",
                   has_text ? event->text : "its log has the cause");
-        pawl_bot_report_failure(runner->def.report, runner->name, &error);
+        runner->def.room->has_ended = true;
+        note_failure(runner, &error);
     }
 }
 
@@ -130,7 +140,7 @@ static void on_event(void *user, const pawl_client_event *event) {
 
 static void close_connection(pawl_runner *runner) {
     if (runner->client != NULL) {
-        pawl_bot_report_add(runner->def.report, pawl_client_get_stats(runner->client));
+        pawl_bot_account_add(&runner->account, pawl_client_get_stats(runner->client));
     }
     pawl_client_destroy(runner->client);
     pawl_bot_destroy(runner->bot);
@@ -146,11 +156,15 @@ static void retire(pawl_runner *runner) {
     close_connection(runner);
     pawl_link_destroy(runner->link);
     runner->link = NULL;
+    if (!runner->is_done) {
+        pawl_bot_report_account(runner->def.report, runner->name, runner->def.room->name,
+                                &runner->account);
+    }
     runner->is_done = true;
 }
 
 static void fail(pawl_runner *runner, const pawl_error *error) {
-    pawl_bot_report_failure(runner->def.report, runner->name, error);
+    note_failure(runner, error);
     retire(runner);
 }
 
@@ -165,10 +179,13 @@ static void open_connection(pawl_runner *runner) {
     }
     def.simulates = runner->def.simulates;
     def.predict_ticks = def.simulates ? def.predict_ticks : 0;
+    def.flip_tick = runner->def.index == 0 && runner->account.totals.desyncs == 0
+                        ? runner->def.settings->flip_tick
+                        : 0;
     def.user = runner;
     def.on_event = on_event;
     def.send = transmit;
-    if (runner->has_ever_joined) {
+    if (runner->account.has_joined) {
         pawl_link_reopen(runner->link);
     }
     runner->random_input = (pawl_random_input){.random = pawl_random_seed(draw_seed(runner), 0)};
@@ -229,7 +246,14 @@ static void churn(pawl_runner *runner) {
     }
 }
 
+/* The server has only this text to tell that refusal from the others. */
+static bool may_try_next_match(const pawl_runner *runner) {
+    return runner->def.settings->rematches &&
+           strstr(pawl_client_error(runner->client)->message, "the match ended while") != NULL;
+}
+
 static void update(pawl_runner *runner) {
+    const pawl_bot_settings *settings = runner->def.settings;
     int64_t now_ns = runner->now_ns;
     if (now_ns >= runner->churn_ns) {
         churn(runner);
@@ -241,12 +265,12 @@ static void update(pawl_runner *runner) {
     }
     runner->due_ns = earlier(pawl_client_deadline_ns(runner->client), now_ns + MAX_UPDATE_GAP_NS);
     pawl_client_status status = pawl_client_get_status(runner->client);
-    if (status == PAWL_CLIENT_FAILED) {
+    if (status == PAWL_CLIENT_FAILED && !may_try_next_match(runner)) {
         fail(runner, pawl_client_error(runner->client));
-    } else if (status == PAWL_CLIENT_ENDED) {
+    } else if (status == PAWL_CLIENT_ENDED || status == PAWL_CLIENT_FAILED) {
         close_connection(runner);
         runner->due_ns = now_ns + draw_churn_wait_ns(runner);
-        if (runner->is_finishing || runner->def.settings->churn_ns == 0) {
+        if (runner->is_finishing || (settings->churn_ns == 0 && !settings->rematches)) {
             retire(runner);
         }
     } else if (status == PAWL_CLIENT_PLAYING && runner->has_joined) {
@@ -296,7 +320,7 @@ void pawl_runner_finish(pawl_runner *runner, bool expects_contact) {
         runner->churn_ns = INT64_MAX;
         runner->due_ns = 0;
         pawl_client_leave(runner->client);
-    } else if (expects_contact && !runner->has_ever_joined) {
+    } else if (expects_contact && !runner->account.has_joined) {
         pawl_error error;
         pawl_fail(&error, PAWL_ERROR_UNREACHABLE, "no server answered before --seconds ran out");
         fail(runner, &error);

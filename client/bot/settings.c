@@ -27,6 +27,10 @@ static void add_rows(pawl_options *options, pawl_bot_settings *settings) {
                         "The seed of the bots' choices and their links' faults (default: random)"),
         pawl_option_seconds("churn", "S", &settings->churn_ns, least_ns, most_ns,
                             "Mean seconds until a bot leaves, drops or rejoins"),
+        pawl_option_flag("rematch", &settings->rematches,
+                         "When a match ends, go on to the next in the same room"),
+        pawl_option_custom("fault", "flip@TICK", pawl_flip_fault_parse, &settings->flip_tick,
+                           "Flip one bit of the first bot's state, to try the desync check"),
         pawl_option_choice("simulate", "all|one|none", &settings->simulate, simulate_names,
                            "The bots in each room that simulate and check hashes (default: all)"),
         pawl_option_list("content", "FILE", &settings->content_paths,
@@ -58,6 +62,16 @@ static bool check_rooms(const pawl_bot_settings *settings, int *exit_status) {
     return false;
 }
 
+static bool check_fault(const pawl_bot_settings *settings, int *exit_status) {
+    if (settings->flip_tick == 0 || settings->simulate != PAWL_SIMULATE_NONE) {
+        return true;
+    }
+    pawl_log log = pawl_shared_log(&settings->shared);
+    pawl_log_error(&log, "--fault: with --simulate none, no bot has a state to flip");
+    *exit_status = PAWL_EXIT_USAGE;
+    return false;
+}
+
 bool pawl_bot_settings_parse(pawl_bot_settings *settings, int argc, char *const *argv,
                              int *exit_status) {
     pawl_options options = {
@@ -83,7 +97,7 @@ bool pawl_bot_settings_parse(pawl_bot_settings *settings, int argc, char *const 
     }
     settings->access.has_room =
         pawl_options_is_set(&options, "room") || pawl_options_is_set(&options, "rooms");
-    return check_rooms(settings, exit_status);
+    return check_rooms(settings, exit_status) && check_fault(settings, exit_status);
 }
 
 pawl_result pawl_bot_settings_open_credentials(pawl_bot_settings *settings, pawl_error *error) {

@@ -27,6 +27,8 @@ typedef struct pawl_bot_settings {
     int64_t duration_ns; /* 0 for no limit */
     int64_t churn_ns;    /* 0 for none */
     uint64_t seed;
+    uint64_t flip_tick; /* for the first bot alone; 0 for never */
+    bool rematches;
 } pawl_bot_settings;
 
 /* As pawl_options_parse. */

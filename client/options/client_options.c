@@ -80,6 +80,18 @@ static pawl_result parse_link(const char *text, void *target, pawl_error *error)
     return pawl_link_faults_parse(text, target, error);
 }
 
+pawl_result pawl_flip_fault_parse(const char *text, void *target, pawl_error *error) {
+    static const char prefix[] = "flip@";
+    int64_t tick = 0;
+    if (strncasecmp(text, prefix, sizeof prefix - 1) != 0 ||
+        pawl_parse_i64(text + sizeof prefix - 1, 1, INT64_MAX, &tick, NULL) != PAWL_OK) {
+        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
+                         "expected flip@TICK with a tick of 1 or more, not \"%.60s\"", text);
+    }
+    *(uint64_t *)target = (uint64_t)tick;
+    return PAWL_OK;
+}
+
 static pawl_result parse_room(const char *text, void *target, pawl_error *error) {
     *(const char **)target = text;
     return pawl_name_check("the room's name", text, error);

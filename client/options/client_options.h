@@ -15,4 +15,7 @@ void pawl_client_options_add(pawl_options *options, pawl_client_def *def, const 
  * its value. */
 pawl_result pawl_link_faults_parse(const char *text, pawl_link_faults *faults, pawl_error *error);
 
+/* Reads "flip@TICK" into the uint64_t at `target`. */
+pawl_result pawl_flip_fault_parse(const char *text, void *target, pawl_error *error);
+
 #endif

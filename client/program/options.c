@@ -40,18 +40,6 @@ static pawl_result parse_size(const char *text, void *target, pawl_error *error)
     return PAWL_OK;
 }
 
-static pawl_result parse_fault(const char *text, void *target, pawl_error *error) {
-    static const char prefix[] = "flip@";
-    int64_t tick = 0;
-    if (strncasecmp(text, prefix, sizeof prefix - 1) != 0 ||
-        pawl_parse_i64(text + sizeof prefix - 1, 1, INT64_MAX, &tick, NULL) != PAWL_OK) {
-        return pawl_fail(error, PAWL_ERROR_ARGUMENT,
-                         "expected flip@TICK with a tick of 1 or more, not \"%.60s\"", text);
-    }
-    *(uint64_t *)target = (uint64_t)tick;
-    return PAWL_OK;
-}
-
 static void add_player_options(pawl_options *options, pawl_play_options *play) {
     const pawl_option rows[] = {
         pawl_option_positional("HOST:PORT", &play->client.address, false,
@@ -170,7 +158,7 @@ static void add_desync_options(pawl_options *options, pawl_play_options *play) {
     const pawl_option rows[] = {
         pawl_option_string("reports", "DIR", &play->reports_path,
                            "Where desync reports go (default: desync-reports)"),
-        pawl_option_custom("fault", "flip@TICK", parse_fault, &play->client.flip_tick,
+        pawl_option_custom("fault", "flip@TICK", pawl_flip_fault_parse, &play->client.flip_tick,
                            "Flip one bit of the own state, to try the desync check"),
     };
     pawl_options_add(options, "Desyncs", rows, PAWL_COUNT(rows));

@@ -122,3 +122,24 @@ def test_churn_leaves_drops_and_rejoins(pawl):
     assert (summary["joined"], summary["failed"]) == (12, 0)
     assert summary["rejoins"] > 0
     assert_presses_add_up(summary)
+
+
+def test_a_planted_fault_shows_in_the_first_bots_own_account(pawl):
+    server = pawl.server()
+    bots = pawl.bots(server.address, "--count", 2, "--fault", "flip@5")
+    bots.wait_for("desync")
+    bots.send_signal(signal.SIGTERM)
+    summary = bots.finish(1)
+    accounts = bots.find("bot")
+    assert {each["bot"]: each["desyncs"] for each in accounts} == {"bot-1": 1, "bot-2": 0}
+    assert sum(each["ticks_checked"] for each in accounts) == summary["ticks_checked"] > 0
+
+
+def test_bots_go_on_from_match_to_match(pawl):
+    server = pawl.server("--ticks", 10, "--min-players", 2)
+    bots = pawl.bots(server.address, "--count", 2, "--rematch")
+    bots.wait_for("match_end", count=3)
+    summary = bots.stop()
+    assert (summary["joined"], summary["failed"]) == (2, 0)
+    assert summary["rejoins"] >= 4
+    assert_presses_add_up(summary)
