@@ -16,14 +16,15 @@
 /* How often a sender with paced work comes back to it. */
 #define PAWL_PACE_NS (5 * PAWL_MILLISECOND_NS)
 
+/* The two parts that end in large tables come last, so that a packet touches few cache lines. */
 typedef struct pawl_channel {
-    pawl_cipher cipher;
-    pawl_quality quality;
-    pawl_pacer pacer;
-    pawl_reliable_sender sender;
-    pawl_reliable_receiver receiver;
     int64_t last_sent_ns;
     int64_t last_received_ns;
+    pawl_cipher cipher;
+    pawl_reliable_receiver receiver;
+    pawl_pacer pacer;
+    pawl_quality quality;
+    pawl_reliable_sender sender;
 } pawl_channel;
 
 void pawl_channel_init(pawl_channel *channel, const pawl_connection_keys *keys,

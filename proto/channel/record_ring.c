@@ -21,6 +21,15 @@ bool pawl_record_ring_init(pawl_record_ring *ring, pawl_tick_rate rate, uint64_t
     return ring->entries != NULL;
 }
 
+bool pawl_record_ring_reserve(pawl_record_ring *ring, size_t record_bytes) {
+    const size_t share_bytes = (size_t)pawl_min_u64(record_bytes, KEPT_BYTES);
+    ring->reserve = malloc((size_t)ring->capacity * share_bytes);
+    for (size_t i = 0; ring->reserve != NULL && i < ring->capacity; i++) {
+        ring->entries[i].bytes = pawl_buffer_over(ring->reserve + i * share_bytes, share_bytes);
+    }
+    return ring->reserve != NULL;
+}
+
 void pawl_record_ring_double(pawl_record_ring *ring) {
     const uint64_t capacity = 2 * ring->capacity;
     pawl_ring_entry *entries = calloc((size_t)capacity, sizeof *entries);
@@ -41,6 +50,7 @@ void pawl_record_ring_free(pawl_record_ring *ring) {
         pawl_buffer_free(&ring->entries[i].bytes);
     }
     free(ring->entries);
+    free(ring->reserve);
     *ring = (pawl_record_ring){0};
 }
 
@@ -52,6 +62,9 @@ pawl_ring_entry *pawl_record_ring_entry(const pawl_record_ring *ring, uint64_t t
 }
 
 uint8_t *pawl_record_ring_allocate(pawl_record_ring *ring, pawl_ring_entry *entry, size_t size) {
+    if (entry->bytes.is_borrowed && size > entry->bytes.capacity) {
+        entry->bytes = (pawl_buffer){0};
+    }
     pawl_buffer_truncate(&entry->bytes, 0);
     uint8_t *bytes = pawl_buffer_extend(&entry->bytes, size);
     ring->size_bytes += entry->bytes.size;

@@ -22,10 +22,15 @@ typedef struct pawl_record_ring {
     uint64_t capacity;
     uint64_t first_tick;
     size_t size_bytes;
+    uint8_t *reserve; /* that entries borrow until a record outgrows its share */
 } pawl_record_ring;
 
 bool pawl_record_ring_init(pawl_record_ring *ring, pawl_tick_rate rate, uint64_t first_tick);
 void pawl_record_ring_free(pawl_record_ring *ring);
+
+/* Gives each entry of a new ring its memory now, so that records of up to this size, or up to 2 KiB
+ * if that is less, allocate nothing. */
+bool pawl_record_ring_reserve(pawl_record_ring *ring, size_t record_bytes);
 
 /* Makes room for twice as many ticks. Without memory it stays as it is. */
 void pawl_record_ring_double(pawl_record_ring *ring);

@@ -5,16 +5,21 @@
 #include "proto/address/socket_address.h"
 #include "proto/loop/platform.h"
 
+#include <pawl/time.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 struct pawl_socket {
     uv_poll_t poll;
     uv_os_sock_t descriptor;
     pawl_address address;
+    bool notes_waits;
+    bool is_watched;
     void (*readable)(void *user);
     void *user;
 };
@@ -44,6 +49,15 @@ static void ask_for_local_hosts(uv_os_sock_t descriptor, const pawl_address *add
 #endif
 }
 
+static bool ask_for_arrival_times(uv_os_sock_t descriptor) {
+#if PAWL_LINUX_IO
+    return setsockopt(descriptor, SOL_SOCKET, SO_TIMESTAMPNS, &(int){1}, sizeof(int)) == 0;
+#else
+    (void)descriptor;
+    return false;
+#endif
+}
+
 /* Returns 0 or libuv's error. */
 static int bind_descriptor(pawl_socket *made, const pawl_socket_def *def) {
     pawl_socket_address local;
@@ -59,6 +73,7 @@ static int bind_descriptor(pawl_socket *made, const pawl_socket_def *def) {
     if (def->notes_local_host && is_zero_host(def->address.host)) {
         ask_for_local_hosts(made->descriptor, &def->address);
     }
+    made->notes_waits = def->notes_waits && ask_for_arrival_times(made->descriptor);
     if (def->buffer_bytes > 0) {
         set_option(made->descriptor, SOL_SOCKET, SO_RCVBUF, (int)def->buffer_bytes);
         set_option(made->descriptor, SOL_SOCKET, SO_SNDBUF, (int)def->buffer_bytes);
@@ -103,7 +118,7 @@ pawl_result pawl_socket_create(uv_loop_t *loop, const pawl_socket_def *def, pawl
                          uv_strerror(status));
     }
     made->poll.data = made;
-    uv_poll_start(&made->poll, UV_READABLE, on_poll);
+    pawl_socket_watch(made, true);
     *socket = made;
     return PAWL_OK;
 }
@@ -117,6 +132,19 @@ void pawl_socket_destroy(pawl_socket *socket) {
         uv_close((uv_handle_t *)&socket->poll, on_closed);
         close(socket->descriptor);
     }
+}
+
+void pawl_socket_watch(pawl_socket *socket, bool is_watched) {
+    if (is_watched && !socket->is_watched) {
+        uv_poll_start(&socket->poll, UV_READABLE, on_poll);
+    } else if (!is_watched && socket->is_watched) {
+        uv_poll_stop(&socket->poll);
+    }
+    socket->is_watched = is_watched;
+}
+
+bool pawl_socket_notes_waits(const pawl_socket *socket) {
+    return socket->notes_waits;
 }
 
 const pawl_address *pawl_socket_get_address(const pawl_socket *socket) {
@@ -135,7 +163,8 @@ uint32_t pawl_socket_buffer_bytes(const pawl_socket *socket) {
 #if PAWL_LINUX_IO
 
 typedef struct control {
-    _Alignas(struct cmsghdr) uint8_t bytes[CMSG_SPACE(sizeof(struct in6_pktinfo))];
+    _Alignas(struct cmsghdr)
+        uint8_t bytes[CMSG_SPACE(sizeof(struct in6_pktinfo)) + CMSG_SPACE(sizeof(struct timespec))];
 } control;
 
 typedef struct batch {
@@ -179,17 +208,22 @@ static void write_local_host(struct msghdr *message, control *room, uint16_t fam
     }
 }
 
-/* The socket asks for one kind of control message, so there is at most one. */
-static void read_local_host(const struct msghdr *message, uint8_t *host) {
-    const struct cmsghdr *head = CMSG_FIRSTHDR(message);
-    if (head == NULL) {
-        return;
-    }
-    const uint8_t *value = (const uint8_t *)head + CMSG_LEN(0);
-    if (head->cmsg_level == IPPROTO_IPV6 && head->cmsg_type == IPV6_PKTINFO) {
-        memcpy(host, value + offsetof(struct in6_pktinfo, ipi6_addr), sizeof(struct in6_addr));
-    } else if (head->cmsg_level == IPPROTO_IP && head->cmsg_type == IP_PKTINFO) {
-        memcpy(host, value + offsetof(struct in_pktinfo, ipi_spec_dst), sizeof(struct in_addr));
+static void read_controls(struct msghdr *message, struct timespec now, pawl_datagram *datagram) {
+    uint8_t *host = datagram->address.local_host;
+    datagram->waited_ns = 0;
+    for (struct cmsghdr *head = CMSG_FIRSTHDR(message); head != NULL;
+         head = CMSG_NXTHDR(message, head)) {
+        const uint8_t *value = (const uint8_t *)head + CMSG_LEN(0);
+        if (head->cmsg_level == SOL_SOCKET && head->cmsg_type == SCM_TIMESTAMPNS) {
+            struct timespec arrival;
+            memcpy(&arrival, value, sizeof arrival);
+            datagram->waited_ns =
+                (now.tv_sec - arrival.tv_sec) * PAWL_SECOND_NS + (now.tv_nsec - arrival.tv_nsec);
+        } else if (head->cmsg_level == IPPROTO_IPV6 && head->cmsg_type == IPV6_PKTINFO) {
+            memcpy(host, value + offsetof(struct in6_pktinfo, ipi6_addr), sizeof(struct in6_addr));
+        } else if (head->cmsg_level == IPPROTO_IP && head->cmsg_type == IP_PKTINFO) {
+            memcpy(host, value + offsetof(struct in_pktinfo, ipi_spec_dst), sizeof(struct in_addr));
+        }
     }
 }
 
@@ -222,10 +256,14 @@ uint32_t pawl_socket_receive(pawl_socket *socket, pawl_datagram *datagrams, uint
         list.messages[i].msg_hdr.msg_controllen = sizeof list.controls[i];
     }
     int status = recvmmsg(socket->descriptor, list.messages, capacity, 0, NULL);
+    struct timespec now = {0};
+    if (status > 0 && socket->notes_waits) {
+        clock_gettime(CLOCK_REALTIME, &now);
+    }
     uint32_t count = 0;
     for (; count < capacity && (int)count < status; count++) {
         datagrams[count].address = pawl_address_from_socket(&list.peers[count]);
-        read_local_host(&list.messages[count].msg_hdr, datagrams[count].address.local_host);
+        read_controls(&list.messages[count].msg_hdr, now, &datagrams[count]);
         datagrams[count].size = list.messages[count].msg_len;
     }
     return count;
@@ -259,6 +297,7 @@ uint32_t pawl_socket_receive(pawl_socket *socket, pawl_datagram *datagrams, uint
         }
         datagram->address = pawl_address_from_socket(&peer);
         datagram->size = (uint32_t)size;
+        datagram->waited_ns = 0;
     }
     return count;
 }

@@ -19,12 +19,14 @@ typedef struct pawl_datagram {
     pawl_address address; /* the other end */
     uint32_t size;
     uint8_t data[PAWL_MAX_DATAGRAM_BYTES + 1]; /* so that one that was cut is seen to be too long */
+    int64_t waited_ns; /* in the system until it was read, if the socket notes that; else 0 */
 } pawl_datagram;
 
 typedef struct pawl_socket_def {
     pawl_address address;  /* to bind. A zero IPv6 host serves IPv4 too */
     uint32_t buffer_bytes; /* to ask the system for, each way; 0 for its default */
     bool notes_local_host; /* in each sender's address, if bound to a zero host. Linux only */
+    bool notes_waits;      /* by the wall clock, so a change of that spoils a few. Linux only */
     void (*readable)(void *user); /* on every turn of the loop while datagrams wait */
     void *user;
 } pawl_socket_def;
@@ -34,6 +36,12 @@ pawl_result pawl_socket_create(uv_loop_t *loop, const pawl_socket_def *def, pawl
 
 /* Frees the port at once, and the memory when the loop next runs. */
 void pawl_socket_destroy(pawl_socket *socket);
+
+/* Stops or resumes the calls of `readable`. Datagrams go on arriving, and can be read. */
+void pawl_socket_watch(pawl_socket *socket, bool is_watched);
+
+/* Whether datagrams come with `waited_ns`. */
+bool pawl_socket_notes_waits(const pawl_socket *socket);
 
 /* With the port that the system picked. */
 const pawl_address *pawl_socket_get_address(const pawl_socket *socket);

@@ -6,7 +6,11 @@
 enum {
     /* After a stall a room runs this many ticks, and then lets packets and other rooms have a turn.
      */
-    MAX_BURST_TICKS = 8
+    MAX_BURST_TICKS = 8,
+
+    /* So many rooms tick together, and share a waking and a batch of datagrams. More would make the
+     * last of them wait long for the others' steps. */
+    ROOMS_IN_STEP = 4
 };
 
 static const int64_t stall_ns = 100 * PAWL_MILLISECOND_NS; /* later than this is worth a report */
@@ -36,6 +40,20 @@ static bool has_enough_players(const pawl_venue *venue) {
             pawl_state_phase(pawl_sim_state(room->sim)) == PAWL_MATCH_CLOSED);
 }
 
+/* How much sooner its first tick must come to fall on a neighbour's next: less than a tick. */
+static int64_t head_start_ns(const pawl_venue *venue, int64_t now_ns) {
+    const pawl_server *server = venue->server;
+    const uint32_t first = venue->index - venue->index % ROOMS_IN_STEP;
+    for (uint32_t i = first; i < first + ROOMS_IN_STEP && i < server->venue_end; i++) {
+        const pawl_venue *other = server->venues[i];
+        if (other != NULL && other != venue && other->phase == PAWL_VENUE_RUNNING &&
+            other->deadline_ns > now_ns && other->deadline_ns <= venue->deadline_ns) {
+            return venue->deadline_ns - other->deadline_ns;
+        }
+    }
+    return 0;
+}
+
 void pawl_match_start_if_ready(pawl_venue *venue, int64_t now_ns) {
     if (venue->phase != PAWL_VENUE_WAITING || !has_enough_players(venue)) {
         return;
@@ -44,7 +62,11 @@ void pawl_match_start_if_ready(pawl_venue *venue, int64_t now_ns) {
     venue->phase = PAWL_VENUE_RUNNING;
     room->start_ns = now_ns - pawl_tick_time_ns(room->rate, pawl_sim_tick(room->sim));
     schedule_next_tick(venue);
-    const pawl_server_event event = event_of(venue, PAWL_SERVER_MATCH_START);
+    const int64_t ahead_ns = head_start_ns(venue, now_ns);
+    room->start_ns -= ahead_ns;
+    schedule_next_tick(venue);
+    pawl_server_event event = event_of(venue, PAWL_SERVER_MATCH_START);
+    event.late_ns = ahead_ns;
     pawl_server_emit(venue->server, &event);
 }
 

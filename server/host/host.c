@@ -1,5 +1,7 @@
 /* The libuv shell around the server: whatever wakes the loop, it reads the socket, updates the
- * server if that is due, sends what came of it in batches, and sets the alarm. */
+ * server if that is due, sends what came of it in batches, and sets the alarm. Waking costs more
+ * than a datagram does, so a busy host lets them gather, and learns from the system when each came.
+ */
 #include "server/host/host.h"
 
 #include "common/base/def.h"
@@ -11,11 +13,22 @@
 
 enum {
     SOCKET_BUFFER_BYTES = 4 << 20, /* a few ticks of datagrams from a thousand clients */
-    MAX_LISTEN_ADDRESSES = 8
+    MAX_LISTEN_ADDRESSES = 8,
+
+    /* Datagrams may gather only while the buffer has this much for each: several times what the
+     * system counts for a small one. */
+    GATHERING_BYTES = 4096
 };
 
 /* How long waiting datagrams may hold up a tick that is due, so that a flood cannot stop it. */
 #define MAX_READING_NS (2 * PAWL_MILLISECOND_NS)
+
+/* How long datagrams may gather. A tick always reads them first, so this delays only answers. */
+#define MAX_GATHERING_NS (5 * PAWL_MILLISECOND_NS)
+
+/* A datagram counts as no older than this. Else after a stall, in which the buffer overflowed, the
+ * clients would seem to have been silent. It also bounds what a change of the wall clock can do. */
+#define MAX_WAITED_NS (2 * MAX_GATHERING_NS)
 
 /* The loop wakes at least this often, to show that it lives. */
 #define MAX_SLEEP_NS (250 * PAWL_MILLISECOND_NS)
@@ -41,18 +54,34 @@ static void flush_outbox(pawl_host *host) {
     host->outbox_count = 0;
 }
 
-static void read_socket(pawl_host *host) {
-    int64_t until_ns = pawl_host_read_clock(host) + MAX_READING_NS;
+/* Returns how many it read, or UINT32_MAX if more wait. The server's time never runs backward. */
+static uint32_t read_socket(pawl_host *host) {
+    int64_t arrival_ns = host->now_ns;
+    const int64_t until_ns = pawl_host_read_clock(host) + MAX_READING_NS;
+    uint32_t total = 0;
     uint32_t count = PAWL_SOCKET_BATCH;
     while (count == PAWL_SOCKET_BATCH && host->now_ns < until_ns) {
         count = pawl_socket_receive(host->socket, host->inbox, PAWL_SOCKET_BATCH);
+        const int64_t read_ns = pawl_host_read_clock(host);
         for (uint32_t i = 0; i < count; i++) {
             const pawl_datagram *datagram = &host->inbox[i];
+            arrival_ns = pawl_max_i64(
+                arrival_ns, read_ns - pawl_clamp_i64(datagram->waited_ns, 0, MAX_WAITED_NS));
             pawl_server_receive(host->server, &datagram->address,
-                                (pawl_bytes){datagram->data, datagram->size}, host->now_ns);
+                                (pawl_bytes){datagram->data, datagram->size}, arrival_ns);
         }
-        pawl_host_read_clock(host);
+        total += count;
     }
+    return count == PAWL_SOCKET_BATCH ? UINT32_MAX : total;
+}
+
+/* Decides whether a datagram wakes the loop, and returns when to wake in any case. */
+static int64_t plan_waking(pawl_host *host, uint32_t read_count, int64_t deadline_ns) {
+    const int64_t latest_ns = host->now_ns + MAX_GATHERING_NS;
+    const bool gathers = host->may_gather && (read_count > 0 || deadline_ns <= latest_ns) &&
+                         read_count < host->stats.socket_buffer_bytes / GATHERING_BYTES;
+    pawl_socket_watch(host->socket, !gathers);
+    return gathers ? pawl_min_i64(deadline_ns, latest_ns) : deadline_ns;
 }
 
 static void set_alarm(pawl_host *host, int64_t deadline_ns) {
@@ -65,14 +94,14 @@ static void serve(void *user) {
     if (host->socket == NULL) {
         return;
     }
-    read_socket(host);
+    const uint32_t read_count = read_socket(host);
     int64_t deadline_ns = pawl_server_deadline_ns(host->server);
     if (deadline_ns <= host->now_ns) {
         pawl_server_update(host->server, host->now_ns);
         deadline_ns = pawl_server_deadline_ns(host->server);
     }
     flush_outbox(host);
-    set_alarm(host, deadline_ns);
+    set_alarm(host, plan_waking(host, read_count, deadline_ns));
     if (pawl_server_is_finished(host->server)) {
         uv_stop(&host->loop); /* lest a timer's turn of the loop go on to sleep for ever */
     }
@@ -185,6 +214,7 @@ static pawl_result open_socket(pawl_host *host, const char *text, pawl_error *er
     }
     pawl_socket_def def = {.address = addresses[0],
                            .notes_local_host = true,
+                           .notes_waits = true,
                            .buffer_bytes = SOCKET_BUFFER_BYTES,
                            .readable = serve,
                            .user = host};
@@ -315,6 +345,7 @@ void pawl_host_destroy(pawl_host *host) {
 /* ---- Running and looking ---- */
 
 void pawl_host_run(pawl_host *host) {
+    host->may_gather = pawl_socket_notes_waits(host->socket);
     while (!pawl_host_is_finished(host)) {
         uv_run(&host->loop, UV_RUN_ONCE);
     }

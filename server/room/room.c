@@ -6,6 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    /* The memory that a room sets aside for each record: enough for everyone to turn and steer. */
+    RECORD_BASE_BYTES = 32,
+    RECORD_SLOT_BYTES = 8
+};
+
 bool pawl_snapshot_into(pawl_buffer *buffer, const pawl_sim *sim) {
     pawl_buffer_truncate(buffer, 0);
     uint8_t *bytes = pawl_buffer_extend(buffer, pawl_state_snapshot_size(pawl_sim_state(sim)));
@@ -15,13 +21,29 @@ bool pawl_snapshot_into(pawl_buffer *buffer, const pawl_sim *sim) {
     return bytes != NULL;
 }
 
-/* Without memory the keyframe stays empty, which costs only a desync's report. */
 static void take_keyframe(pawl_room *room) {
     room->newest_keyframe = (room->newest_keyframe + 1) % PAWL_KEYFRAME_COUNT;
     pawl_keyframe *keyframe = &room->keyframes[room->newest_keyframe];
     keyframe->tick = pawl_sim_tick(room->sim);
     keyframe->hash = room->hash;
     pawl_snapshot_into(&keyframe->snapshot, room->sim);
+}
+
+/* For the largest snapshot that the state can give. Pages that none reaches are never touched. */
+static bool reserve_keyframes(pawl_room *room) {
+    const pawl_state *state = pawl_sim_state(room->sim);
+    size_t size = pawl_state_snapshot_size(state);
+    for (uint32_t i = 0; i < state->layout->array_count; i++) {
+        const pawl_array *array = &state->arrays[i];
+        size += (size_t)(array->capacity - array->count) * array->item_bytes;
+    }
+    for (uint32_t i = 0; i < PAWL_KEYFRAME_COUNT; i++) {
+        if (pawl_buffer_extend(&room->keyframes[i].snapshot, size) == NULL) {
+            return false;
+        }
+        pawl_buffer_truncate(&room->keyframes[i].snapshot, 0);
+    }
+    return true;
 }
 
 const pawl_keyframe *pawl_room_keyframe_for(const pawl_room *room, uint64_t tick) {
@@ -50,7 +72,9 @@ pawl_result pawl_room_init(pawl_room *room, const pawl_game *game, const pawl_ma
     room->leave_causes = calloc(header->slot_count, sizeof *room->leave_causes);
     if (room->leave_causes == NULL ||
         !pawl_record_ring_init(&room->records, room->rate, pawl_sim_tick(room->sim) + 1) ||
-        !pawl_room_keep_saved_slots(room)) {
+        !pawl_record_ring_reserve(&room->records, RECORD_BASE_BYTES + (size_t)header->slot_count *
+                                                                          RECORD_SLOT_BYTES) ||
+        !reserve_keyframes(room) || !pawl_room_keep_saved_slots(room)) {
         return pawl_fail(error, PAWL_ERROR_MEMORY, "no memory for another room");
     }
     room->hash = pawl_state_hash(pawl_sim_state(room->sim));

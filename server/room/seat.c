@@ -95,8 +95,9 @@ static uint32_t latch_change(pawl_seat *seat, const pawl_queued_change *change, 
 void pawl_seat_latch_through(pawl_seat *seat, uint64_t tick) {
     while (seat->queue_count > 0 && seat->queue[seat->queue_start].tick <= tick) {
         latch_change(seat, &seat->queue[seat->queue_start], 0, false);
-        seat->queue_start = (seat->queue_start + 1) % PAWL_SEAT_QUEUE_LENGTH;
         seat->queue_count--;
+        seat->queue_start =
+            seat->queue_count > 0 ? (seat->queue_start + 1) % PAWL_SEAT_QUEUE_LENGTH : 0;
     }
 }
 

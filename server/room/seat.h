@@ -67,17 +67,18 @@ typedef struct pawl_seat {
     int64_t dropped_at_ns;
     bool has_sent_input; /* on this connection; until then nothing is late */
     uint64_t presses_expired;
-    pawl_input_ack ack;  /* with the worst slack since it was last taken */
+    pawl_input_ack ack;         /* with the worst slack since it was last taken */
     pawl_budget command_budget; /* on the time of the match */
     uint64_t all_late_ticks;
     uint32_t late_ticks; /* this and the misses start anew with each sample of the link */
     uint32_t miss_count;
     uint32_t reported_miss_count;
-    pawl_miss misses[PAWL_SEAT_MAX_MISSES];
-    uint32_t queue_start;
+    uint32_t player_count;
+    uint32_t
+        queue_start; /* 0 while the queue is empty, so that a steady client stays in the cache */
     uint32_t queue_count;
     pawl_queued_change queue[PAWL_SEAT_QUEUE_LENGTH];
-    uint32_t player_count;
+    pawl_miss misses[PAWL_SEAT_MAX_MISSES];
     pawl_seated_player players[];
 } pawl_seat;
 

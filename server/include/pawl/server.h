@@ -28,9 +28,11 @@ typedef struct pawl_server pawl_server;
 typedef struct pawl_job pawl_job;
 
 typedef enum pawl_server_event_kind {
-    PAWL_SERVER_MATCH_START, /* `sim` is at tick 0, or at the saved tick */
-    PAWL_SERVER_TICK,        /* `sim` has run `record`; also `encoded_record`, `hash`, `late_ns` */
-    PAWL_SERVER_MATCH_END,   /* `hash`, `reason`, `results`, and `text` if there is one */
+    /* `sim` is at tick 0, or at the saved tick. That counts as `late_ns` ago, less than a tick, so
+     * that the room ticks together with others. */
+    PAWL_SERVER_MATCH_START,
+    PAWL_SERVER_TICK,      /* `sim` has run `record`; also `encoded_record`, `hash`, `late_ns` */
+    PAWL_SERVER_MATCH_END, /* `hash`, `reason`, `results`, and `text` if there is one */
     PAWL_SERVER_ROSTER,    /* `change`, with the player's name in `text`, `address`, and `cause` */
     PAWL_SERVER_REFUSED,   /* `address` was turned away or removed, for the reason in `text` */
     PAWL_SERVER_DESYNC,    /* the client with `slot`, at `address`, disagrees about `tick` */

@@ -1,5 +1,6 @@
 /* The alarm and the socket, on loopback. */
 #include "proto/loop/alarm.h"
+#include "proto/loop/platform.h"
 #include "proto/loop/socket.h"
 
 #include <criterion/criterion.h>
@@ -62,7 +63,7 @@ Test(loop, a_batch_arrives_whole_but_for_the_one_that_cannot_be_sent) {
     cr_assert_eq(pawl_socket_create(&loop, &def, &to, NULL), PAWL_OK);
     pawl_datagram batch[PAWL_SOCKET_BATCH];
     for (uint32_t i = 0; i < PAWL_SOCKET_BATCH; i++) {
-        batch[i] = (pawl_datagram){*pawl_socket_get_address(to), 1 + i * 19, {(uint8_t)i}};
+        batch[i] = (pawl_datagram){*pawl_socket_get_address(to), 1 + i * 19, {(uint8_t)i}, 0};
     }
     batch[5].address.family = PAWL_ADDRESS_OTHER;
     cr_assert_eq(pawl_socket_send(from, batch, PAWL_SOCKET_BATCH), PAWL_SOCKET_BATCH - 1);
@@ -79,6 +80,38 @@ Test(loop, a_batch_arrives_whole_but_for_the_one_that_cannot_be_sent) {
     cr_assert_eq(pawl_socket_receive(to, batch, 10), 0);
     pawl_socket_destroy(from);
     pawl_socket_destroy(to);
+    close_loop(&loop);
+}
+
+/* The system starts to note times a moment after the first socket asks, so this tries again. */
+Test(loop, an_unwatched_socket_keeps_its_datagrams_and_says_how_long_they_waited) {
+    const int64_t pause_ns = 3000000;
+    uv_loop_t loop;
+    uv_loop_init(&loop);
+    int calls = 0;
+    pawl_socket_def def = loopback_def(&loop);
+    def.notes_waits = true;
+    def.readable = count_ring;
+    def.user = &calls;
+    pawl_socket *socket;
+    cr_assert_eq(pawl_socket_create(&loop, &def, &socket, NULL), PAWL_OK);
+    cr_assert_eq(pawl_socket_notes_waits(socket), PAWL_LINUX_IO);
+    pawl_datagram datagram = {.address = *pawl_socket_get_address(socket), .size = 1};
+    do {
+        const int64_t start_ns = (int64_t)uv_hrtime();
+        calls = 0;
+        pawl_socket_watch(socket, false);
+        cr_assert_eq(pawl_socket_send(socket, &datagram, 1), 1);
+        uv_sleep((unsigned)(pause_ns / 1000000));
+        uv_run(&loop, UV_RUN_NOWAIT);
+        cr_assert_eq(calls, 0);
+        pawl_socket_watch(socket, true);
+        uv_run(&loop, UV_RUN_ONCE);
+        cr_assert_eq(calls, 1);
+        cr_assert_eq(pawl_socket_receive(socket, &datagram, 1), 1);
+        cr_assert_leq(datagram.waited_ns, (int64_t)uv_hrtime() - start_ns);
+    } while (PAWL_LINUX_IO && datagram.waited_ns < pause_ns);
+    pawl_socket_destroy(socket);
     close_loop(&loop);
 }
 

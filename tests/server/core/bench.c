@@ -29,8 +29,16 @@ static void post(bench_guest *guest, bool is_for_server, pawl_bytes bytes) {
     self->last = datagram;
 }
 
+static void mark_server(const bench *self, bool is_running) {
+    if (self->is_in_server != NULL) {
+        *self->is_in_server = is_running;
+    }
+}
+
 static void send_down(void *user, const pawl_address *to, pawl_bytes bytes) {
+    mark_server(user, false);
     post(&((bench *)user)->guests[to->port], false, bytes);
+    mark_server(user, true);
 }
 
 static void send_up(void *user, pawl_bytes bytes) {
@@ -44,7 +52,9 @@ static void deliver(bench *self) {
         const bench_guest *guest = datagram->guest;
         const pawl_bytes bytes = {datagram->data, datagram->size};
         if (datagram->is_for_server && self->server != NULL) {
+            mark_server(self, true);
             pawl_server_receive(self->server, &guest->address, bytes, self->now_ns);
+            mark_server(self, false);
         } else if (!datagram->is_for_server && guest->client != NULL && !guest->is_deaf) {
             pawl_client_receive(guest->client, bytes, self->now_ns);
         }
@@ -108,7 +118,9 @@ void bench_run(bench *self, int64_t milliseconds) {
     for (int64_t passed = 0; passed < milliseconds; passed += HOP_MS) {
         self->now_ns += HOP_MS * PAWL_MILLISECOND_NS;
         deliver(self);
+        mark_server(self, true);
         pawl_server_update(self->server, self->now_ns);
+        mark_server(self, false);
         for (uint32_t i = 0; i < self->guest_count; i++) {
             if (self->guests[i].client != NULL) {
                 pawl_client_update(self->guests[i].client, self->now_ns);

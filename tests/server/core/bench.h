@@ -31,6 +31,7 @@ struct bench {
     pawl_server *server;
     void (*on_event)(const pawl_server_event *event); /* optional */
     const pawl_sim *sim;                              /* of the match that started last */
+    bool *is_in_server; /* optional: kept true while the server runs, but for its sending */
     uint32_t end_reason;
     uint32_t result_count;
     char text[PAWL_MAX_MESSAGE_BYTES]; /* of the last refusal or end */

@@ -23,7 +23,11 @@ void referee_server_event(sim_world *world, const pawl_server_event *event) {
     if (event->kind == PAWL_SERVER_MATCH_START) {
         room->sim = event->sim;
         room->header = *pawl_sim_header(event->sim);
-        room->start_ns = world->now_ns - pawl_tick_time_ns(room->header.tick_rate, event->tick);
+        room->start_ns =
+            world->now_ns - event->late_ns - pawl_tick_time_ns(room->header.tick_rate, event->tick);
+        if (event->late_ns < 0 || event->late_ns > pawl_tick_step_ns(room->header.tick_rate)) {
+            world_fail(world, "a match started %" PRId64 " ns ago", event->late_ns);
+        }
         room->end_reason = PAWL_END_NONE;
     } else if (event->kind == PAWL_SERVER_TICK) {
         check_tick(world, room, event);
