@@ -18,6 +18,11 @@
 /* Well within the time for which a server keeps a slot, and a client retries. */
 #define MAX_CUT_NS (10 * PAWL_SECOND_NS)
 
+/* An outage between two matches may last about as long as one in a match. */
+enum {
+    MAX_UNANSWERED_JOINS = 6
+};
+
 struct pawl_runner {
     pawl_runner_def def;
     char name[PAWL_NAME_BYTES];
@@ -27,6 +32,7 @@ struct pawl_runner {
     int64_t due_ns;   /* of the next update, or of the next connection while it is away */
     int64_t churn_ns; /* when it next leaves, or has its link cut or mended */
     pawl_bot_account account;
+    uint32_t unanswered_joins; /* in a row */
     bool is_finishing;
     bool is_done;
 
@@ -81,6 +87,7 @@ static void note_join(pawl_runner *runner, const pawl_client_event *event) {
     }
     runner->def.room->was_joined = true;
     runner->has_joined = true;
+    runner->unanswered_joins = 0;
     runner->account.has_joined = true;
     if (runner->def.settings->churn_ns > 0 && !runner->is_finishing) {
         runner->churn_ns = runner->now_ns + draw_churn_wait_ns(runner);
@@ -246,10 +253,16 @@ static void churn(pawl_runner *runner) {
     }
 }
 
-/* The server has only this text to tell that refusal from the others. */
-static bool may_try_next_match(const pawl_runner *runner) {
-    return runner->def.settings->rematches &&
-           strstr(pawl_client_error(runner->client)->message, "the match ended while") != NULL;
+static bool may_try_next_match(pawl_runner *runner) {
+    const pawl_error *error = pawl_client_error(runner->client);
+    if (!runner->def.settings->rematches || !runner->account.has_joined) {
+        return false;
+    }
+    if (!runner->has_joined && error->result == PAWL_ERROR_UNREACHABLE) {
+        return ++runner->unanswered_joins < MAX_UNANSWERED_JOINS;
+    }
+    /* The server has only this text to tell that refusal from the others. */
+    return strstr(error->message, "the match ended while") != NULL;
 }
 
 static void update(pawl_runner *runner) {

@@ -96,6 +96,14 @@ def find_base(scratch: Path, may_pull: bool) -> str:
     return OWN_BASE
 
 
+def short_id(digest: str) -> str:
+    return digest.strip().removeprefix("sha256:")[:12]
+
+
+def find(name: str) -> str:
+    return short_id(run("docker", "image", "inspect", "--format={{.Id}}", name))
+
+
 def build(scratch: Path, base: str | None, may_pull: bool) -> str:
     """Tags it `pawl`, and returns its id, which another build cannot take over."""
     start_s = time.monotonic()
@@ -108,4 +116,4 @@ def build(scratch: Path, base: str | None, may_pull: bool) -> str:
     options += [f"--build-arg=BASE={base}", f"--iidfile={id_file}", "--tag=pawl", "--force-rm"]
     run("docker", "build", *options, f"--file={ROOT}/docker/Dockerfile", str(ROOT), timeout_s=None)
     say(f"the image took {time.monotonic() - start_s:.0f} s")
-    return id_file.read_text().strip().removeprefix("sha256:")[:12]
+    return short_id(id_file.read_text())

@@ -44,6 +44,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--seed", type=int, metavar="N", help="of the faults' order (default: random)")
     add("--fault", metavar="flip@TICK", help="plant a desync in one bot, to see the soak fail")
     add("--report", type=Path, default=ROOT / "build/soak", metavar="DIR", help="(build/soak)")
+    add("--image", help="soak this image of Pawl, and build none")
     add("--base", metavar="IMAGE", help="the Debian image to build on")
     add("--no-pull", action="store_true", help="make a missing base without asking a registry")
     return parser
@@ -93,7 +94,9 @@ def compose_variables(options: argparse.Namespace, layout: Layout, scratch: Path
     values = {
         "GAME": stage_game(options.game, scratch / "games"),
         "GAME_FOLDER": scratch / "games",
-        "IMAGE": image.build(scratch, options.base, may_pull=not options.no_pull),
+        "IMAGE": image.find(options.image)
+        if options.image
+        else image.build(scratch, options.base, may_pull=not options.no_pull),
         "MEMORY": options.memory,
         "ROOMS": layout.rooms,
         "SLOTS": layout.slots,
