@@ -80,6 +80,7 @@ static pid_t start(bool (*run)(const trial_plan *, trial_board *), const trial_p
                    trial_board *board) {
     const pid_t child = fork();
     if (child == 0) {
+        setsid(); /* Linux shares the processors by session, and real ones would each have one */
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         signal(SIGTERM, SIG_IGN);
         _exit(run(plan, board) ? EXIT_SUCCESS : EXIT_FAILURE);
