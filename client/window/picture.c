@@ -120,7 +120,8 @@ typedef float four_floats __attribute__((vector_size(16)));
 typedef int32_t four_pixels __attribute__((vector_size(16)));
 
 /* Light can add up to more than white, but nothing goes below black. */
-static inline four_pixels blend_four_channels(four_pixels under, four_floats ink, four_floats kept) {
+static inline four_pixels blend_four_channels(four_pixels under, four_floats ink,
+                                              four_floats kept) {
     const four_floats sum = ink + __builtin_convertvector(under & 0xFF, four_floats) * kept;
     const four_pixels whole = __builtin_convertvector(sum, four_pixels);
     return (whole | (whole > 0xFF)) & 0xFF;
@@ -128,11 +129,13 @@ static inline four_pixels blend_four_channels(four_pixels under, four_floats ink
 
 static inline four_floats start_four(const shading *plan, uint32_t value, pawl_point offset) {
     const four_floats lanes = {0, 1, 2, 3};
-    return plan->values[value] + plan->per_row[value] * offset.y + plan->per_column[value] * (offset.x + lanes);
+    return plan->values[value] + plan->per_row[value] * offset.y +
+           plan->per_column[value] * (offset.x + lanes);
 }
 
 /* Nearly all of a frame's time goes here. It may rewrite, unchanged, the pixels after `end`. */
-static void fill_plain_span(uint32_t *row, uint32_t first, uint32_t end, float y, const shading *plan) {
+static void fill_plain_span(uint32_t *row, uint32_t first, uint32_t end, float y,
+                            const shading *plan) {
     const pawl_point offset = {(float)first + 0.5F - plan->origin.x, y - plan->origin.y};
     four_floats red = start_four(plan, RED, offset) + 0.5F; /* so that cutting off rounds */
     four_floats green = start_four(plan, GREEN, offset) + 0.5F;
@@ -157,7 +160,7 @@ static void fill_plain_span(uint32_t *row, uint32_t first, uint32_t end, float y
 }
 
 static void fill_text_span(uint32_t *row, uint32_t first, uint32_t end, float y,
-                             const shading *plan) {
+                           const shading *plan) {
     float values[VALUE_COUNT];
     for (uint32_t i = 0; i < VALUE_COUNT; i++) {
         values[i] = plan->values[i] + plan->per_row[i] * (y - plan->origin.y) +
@@ -222,7 +225,8 @@ static void fill_triangle(pawl_picture *picture, const pawl_vertex *corners[3],
     if (first_row == end_row || !plan_shading(corners, &plan)) {
         return;
     }
-    const edge sides[] = {edge_between(top, bottom), edge_between(top, middle), edge_between(middle, bottom)};
+    const edge sides[] = {edge_between(top, bottom), edge_between(top, middle),
+                          edge_between(middle, bottom)};
     for (uint32_t row = first_row; row < end_row; row++) {
         const float y = (float)row + 0.5F;
         const uint32_t one = edge_column(&sides[0], y, picture->width);

@@ -46,7 +46,8 @@ void pawl_connection_close(pawl_connection *connection, const pawl_error *reason
     leave_venue(connection, reason, now_ns);
     pawl_reliable_sender_free(&connection->channel.sender);
     connection->phase = PAWL_CONNECTION_CLOSING;
-    connection->deadline_ns = pawl_min_i64(now_ns + closing_ns, connection->server->stop_deadline_ns);
+    connection->deadline_ns =
+        pawl_min_i64(now_ns + closing_ns, connection->server->stop_deadline_ns);
     connection->close_reason = *reason;
     pawl_connection_send_close(connection, now_ns);
 }

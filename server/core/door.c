@@ -25,7 +25,8 @@ static void deny(pawl_server *server, const visitor *from, pawl_denial denial) {
     answer(server, from, PAWL_DATAGRAM_DENY, body);
 }
 
-static void enter(pawl_connection *connection, const visitor *from, uint32_t index, int64_t now_ns) {
+static void enter(pawl_connection *connection, const visitor *from, uint32_t index,
+                  int64_t now_ns) {
     pawl_server *server = connection->server;
     connection->number = ++server->last_connection_number;
     connection->address = *from->address;
@@ -70,7 +71,8 @@ static pawl_connection *open_connection(pawl_server *server, const visitor *from
 static bool pay_for_handshake(pawl_server *server, const visitor *from, int64_t now_ns) {
     const pawl_server_def *def = &server->def;
     pawl_budget *own = &from->origin->handshakes;
-    if (!pawl_budget_has_spare(own, now_ns) || !pawl_budget_has_spare(&server->handshakes, now_ns)) {
+    if (!pawl_budget_has_spare(own, now_ns) ||
+        !pawl_budget_has_spare(&server->handshakes, now_ns)) {
         return false;
     }
     if (!pawl_address_is_loopback(from->address)) {

@@ -96,8 +96,9 @@ static void on_message(void *user, uint32_t type, pawl_fields *fields) {
         }
     } else if (type == PAWL_MESSAGE_COMMAND && connection->seat != NULL) {
         const pawl_command_message command = pawl_command_read(fields);
-        pawl_fields_require(fields, pawl_fields_ok(fields) &&
-                                        pawl_throttle_add_command(connection, command, packet->now_ns));
+        pawl_fields_require(fields,
+                            pawl_fields_ok(fields) &&
+                                pawl_throttle_add_command(connection, command, packet->now_ns));
     } else if (type == PAWL_MESSAGE_DESYNC && connection->phase == PAWL_CONNECTION_MEMBER) {
         read_desync(packet, fields);
     }

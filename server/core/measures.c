@@ -2,7 +2,8 @@
 #include "server/core/core.h"
 
 static const int64_t bounds_us[PAWL_DURATION_BUCKETS] = {
-    25, 50, 100, 250, 500, 1000, 2500, 5000, 10000, 25000, 50000, 100000, 250000, 500000, 1000000, 2500000};
+    25,    50,    100,   250,    500,    1000,   2500,    5000,
+    10000, 25000, 50000, 100000, 250000, 500000, 1000000, 2500000};
 
 const char *pawl_rejection_name(pawl_rejection reason) {
     static const char *const names[PAWL_REJECTION_COUNT] = {

@@ -35,7 +35,8 @@ bool pawl_origins_init(pawl_origins *origins, uint32_t max_connections, const ui
 
 void pawl_origins_free(pawl_origins *origins) {
     for (uint32_t i = 0; origins->by_key != NULL && i < origins->bucket_count; i++) {
-        for (pawl_origin *origin = origins->by_key[i], *next = NULL; origin != NULL; origin = next) {
+        for (pawl_origin *origin = origins->by_key[i], *next = NULL; origin != NULL;
+             origin = next) {
             next = origin->next;
             free(origin);
         }

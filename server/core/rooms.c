@@ -79,7 +79,8 @@ static pawl_result check_may_open(const pawl_server *server, pawl_error *error) 
         return pawl_fail(error, PAWL_ERROR_REFUSED, "the server is shutting down");
     }
     if (server->is_draining) {
-        return pawl_fail(error, PAWL_ERROR_REFUSED, "the server is draining, and starts no more matches");
+        return pawl_fail(error, PAWL_ERROR_REFUSED,
+                         "the server is draining, and starts no more matches");
     }
     if (def->max_matches > 0 &&
         server->stats.matches + server->open_match_count >= def->max_matches) {

@@ -35,7 +35,8 @@ void pawl_server_receive(pawl_server *server, const pawl_address *from, pawl_byt
         return;
     }
     const uint32_t index = id % PAWL_MAX_CONNECTIONS;
-    pawl_connection *connection = index < server->connection_end ? server->connections[index] : NULL;
+    pawl_connection *connection =
+        index < server->connection_end ? server->connections[index] : NULL;
     if (connection == NULL || connection->channel.cipher.keys.id != id) {
         pawl_server_reject(server, PAWL_REJECTED_UNKNOWN_CONNECTION);
     } else if (pawl_budget_has_spare(&connection->packets, now_ns)) {
@@ -111,8 +112,9 @@ void pawl_server_stop(pawl_server *server, int64_t now_ns) {
     for (uint32_t i = 0; i < server->connection_end; i++) {
         pawl_connection *connection = server->connections[i];
         if (connection != NULL && connection->phase == PAWL_CONNECTION_OPENING) {
-            pawl_connection_close(
-                connection, &(pawl_error){PAWL_ERROR_REFUSED, "the server is shutting down"}, now_ns);
+            pawl_connection_close(connection,
+                                  &(pawl_error){PAWL_ERROR_REFUSED, "the server is shutting down"},
+                                  now_ns);
         }
     }
     pawl_server_sweep_by(server, now_ns);

@@ -89,7 +89,8 @@ static void deliver(pawl_job *job, int64_t now_ns) {
             /* If an old tick cannot be made again, the newest will do. */
             member->state_need = is_queued ? PAWL_NEEDS_NO_STATE : PAWL_NEEDS_STATE;
             member->state_tick = PAWL_NEWEST_TICK;
-            member->next_state_ns = pawl_max_i64(now_ns + state_interval_ns, pawl_throttle_count_snapshot(member, now_ns));
+            member->next_state_ns = pawl_max_i64(now_ns + state_interval_ns,
+                                                 pawl_throttle_count_snapshot(member, now_ns));
             pawl_connection_send(member, PAWL_SEND_WHAT_WAITS, now_ns);
         }
     }

@@ -40,7 +40,8 @@ void pawl_throttle_drop_packet(pawl_connection *connection, pawl_bytes datagram,
     }
 }
 
-/* The budget runs on the match's time and belongs to the seat, so a new connection gains nothing. */
+/* The budget runs on the match's time and belongs to the seat, so a new connection gains nothing.
+ */
 static uint64_t first_paid_tick(const pawl_connection *member, size_t size) {
     const pawl_room *room = &member->venue->room;
     pawl_budget *budget = &member->seat->command_budget;

@@ -1,5 +1,6 @@
 /* Sharing one thread among rooms. Of those that have a tick due, the ones that have had the least
- * time go first, so a room that cannot keep up gets only what the others leave, or an equal share. */
+ * time go first, so a room that cannot keep up gets only what the others leave, or an equal share.
+ */
 #include "server/core/core.h"
 
 enum {

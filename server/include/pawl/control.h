@@ -9,7 +9,7 @@
 PAWL_BEGIN_DECLARATIONS
 
 enum {
-    PAWL_MAX_BANS = 4096, /* at once; more than that is a job for a firewall */
+    PAWL_MAX_BANS = 4096,        /* at once; more than that is a job for a firewall */
     PAWL_MAX_REASON_BYTES = 120, /* of a kick or a ban: one line of UTF-8 that fits a message */
     PAWL_DURATION_BUCKETS = 16
 };
