@@ -117,6 +117,7 @@ def describe(options: argparse.Namespace, layout: Layout) -> Settings:
         seconds=options.seconds,
         game=Path(options.game).name,
         rooms=layout.rooms,
+        simulate=options.simulate,
         seed=random.getrandbits(31) if options.seed is None else options.seed,
         match_ticks=match_ticks(options.seconds),
         planted_fault=options.fault,

@@ -11,6 +11,7 @@ class Settings(TypedDict):
     seconds: float
     game: str
     rooms: int
+    simulate: str  # all, one or none
     seed: int
     match_ticks: int  # a match ends at this tick, and the bots go on to the next
     planted_fault: str | None  # as in flip@300

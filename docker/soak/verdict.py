@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from run_data import BotAccount, BotProcess, Replay, Run
-from series import MIB, Resource, lives
+from series import MIB, Resource, gauge, lives
 from trend import SHORTEST_SECONDS, Trend, find_trend
 
 JOIN_SECONDS = 10.0  # a process that the soak gave less may not have had time to join
 MEMORY_TOLERANCE_BYTES = MIB // 2  # an allocator's few steps of 128 KiB are no leak
 DESCRIPTOR_TOLERANCE = 3  # a scrape and a replay or two come and go
 ANSWERED_SHARE = 0.5  # of the samples, below which the metrics are no evidence
-LOST_SERVER_STATUS = 3  # pawl-bot's, see docs/bots.md
+PLAYING_SHARE = 0.5  # of the bots: more than an outage and churn together take away
+LAST_SHARE = 0.25  # of the run, in which that many must be seen to play
 KILLED_STATUS = 137
 PENDING_PRESSES = 16  # more than one bot has in flight when its connection ends
 NAMES_SHOWN = 3  # a line stays readable when every bot has the same fault
@@ -21,11 +22,11 @@ def judge(run: Run) -> list[str]:
     """The reasons why the run failed. With none, it passed."""
     failures = list(server_failures(run))
     for process in run["bot_processes"]:
-        found = [*desyncs(process), *ending(process), *joining(process), *presses(process)]
+        found = [*desyncs(process), *ending(run, process), *joining(process), *presses(process)]
         if stuck := stuck_presses(run, process):
             found.append(f"more presses are pending than a good link has in flight: {some(stuck)}")
         failures += [f"{name_of(process['container'], process['process'])}: {f}" for f in found]
-    failures += replay_failures(run)
+    failures += [*dwindling(run), *replay_failures(run)]
     failures += [f"{who}: steady growth of {what}" for who, what in growth(run, "leak")]
     return failures + [f"no evidence: {what}" for what in missing_evidence(run)]
 
@@ -37,8 +38,6 @@ def warnings(run: Run) -> list[str]:
         name = name_of(process["container"], process["process"])
         if process["joined"] < process["bots"] and had_no_time(process):
             found.append(f"{name}: stopped before all its bots had time to join")
-        if process["exit_status"] == LOST_SERVER_STATUS and was_cut_off(process):
-            found.append(f"{name}: gave up after the soak cut it off{failure_reasons(process)}")
     found += [
         f"{who}: a rise, but not a steady one, of {what}" for who, what in growth(run, "rose")
     ]
@@ -53,9 +52,15 @@ def warnings(run: Run) -> list[str]:
         )
     if unsent := (run["server"]["summary"] or {}).get("packets_unsent"):
         found.append(f"server: the system would not take {unsent} of its datagrams")
+    if not simulates(run):
+        found.append("with --simulate none, no bot could find a desync")
     if not run["faults"]:
         found.append("no container was paused, killed, restarted or disconnected")
     return found
+
+
+def simulates(run: Run) -> bool:
+    return run["settings"].get("simulate") != "none"
 
 
 def name_of(container: str, process: int) -> str:
@@ -104,10 +109,6 @@ def desyncs(process: BotProcess) -> Iterator[str]:
         yield f"desyncs: {count}"
 
 
-def was_cut_off(process: BotProcess) -> bool:
-    return "pause" in process["faults"] or "disconnect" in process["faults"]
-
-
 def had_no_time(process: BotProcess) -> bool:
     by_the_soak = bool(process["faults"]) or process["process"] > 0
     is_brief = process["end_s"] - process["start_s"] < JOIN_SECONDS
@@ -119,18 +120,35 @@ def failure_reasons(process: BotProcess) -> str:
     return f": {some(reasons)}" if reasons else ""
 
 
-def ending(process: BotProcess) -> Iterator[str]:
+def left_early(run: Run, process: BotProcess) -> bool:
+    was_asked = "kill" in process["faults"] or "restart" in process["faults"]
+    is_early = process["end_s"] < run["settings"]["seconds"]
+    return is_early and not was_asked and not run["server"]["stopped_early"]
+
+
+def ending(run: Run, process: BotProcess) -> Iterator[str]:
+    """No fault excuses a bot that gives up: each outage is shorter than a client retries."""
     status = process["exit_status"]
     expected = (
         status == 0
         or (status == KILLED_STATUS and process["killed"])
-        or (status == LOST_SERVER_STATUS and was_cut_off(process))
         or (status == 1 and (any(desyncs(process)) or total(process, "presses_doubled") > 0))
     )
     if process["out_of_memory"] or not expected:
         yield death(status, process["out_of_memory"]) + failure_reasons(process)
-    elif process["failures"] and not was_cut_off(process):
+    elif process["failures"]:
         yield f"bots failed{failure_reasons(process)}"
+    elif left_early(run, process):
+        yield f"stopped by itself after {process['end_s']:.0f} s"
+
+
+def dwindling(run: Run) -> Iterator[str]:
+    """Bots that are stuck outside a match report no failure."""
+    bots, seconds = run["settings"]["bots"], run["settings"]["seconds"]
+    last_s = max(JOIN_SECONDS, seconds * LAST_SHARE)
+    counts = [count for at, count in gauge(run, "pawl_players") if at >= seconds - last_s]
+    if counts and max(counts) < bots * PLAYING_SHARE:
+        yield f"at most {max(counts):.0f} of {bots} bots played in the last {last_s:.0f} s"
 
 
 def joining(process: BotProcess) -> Iterator[str]:
@@ -264,7 +282,7 @@ def missing_evidence(run: Run) -> Iterator[str]:
     accounts = [account for process in processes for account in process["accounts"]]
     if not any(account["presses_confirmed"] for account in accounts):
         yield "no press was confirmed"
-    if not any(account["ticks_checked"] for account in accounts):
+    if simulates(run) and not any(account["ticks_checked"] for account in accounts):
         yield "no bot checked a tick"
     if not any((replay["summary"] or {}).get("ticks") for replay in run["replays"]):
         yield "no tick of a replay was verified"

@@ -143,3 +143,23 @@ def test_bots_go_on_from_match_to_match(pawl):
     assert (summary["joined"], summary["failed"]) == (2, 0)
     assert summary["rejoins"] >= 4
     assert_presses_add_up(summary)
+
+
+def test_a_bot_that_misses_the_end_of_a_match_joins_the_next_only_with_rematch(pawl):
+    server = pawl.server("--grace-seconds", 1, "--tick-rate", 20)
+    eager, plain = pawl.bots(server.address, "--rematch"), pawl.bots(server.address)
+    eager.wait_for("joined")
+    plain.wait_for("joined")
+    eager.send_signal(signal.SIGSTOP)
+    plain.send_signal(signal.SIGSTOP)
+    server.wait_for("match_end", reason="empty")
+    eager.send_signal(signal.SIGCONT)
+    eager.wait_for("joined", count=2)
+    server.wait_for("match_start", count=2)
+    plain.send_signal(signal.SIGCONT)
+    assert plain.finish(3)["rejoins"] == 0
+    assert "the match ended while" in plain.wait_for("failed")["reason"]
+    summary = eager.stop()
+    assert (summary["failed"], summary["rejoins"]) == (0, 1)
+    assert not eager.find("match_end")
+    assert_presses_add_up(summary)

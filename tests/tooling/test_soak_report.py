@@ -51,6 +51,7 @@ def clean_run(seconds=600):
         "settings": {
             **dict(bots=4, seconds=seconds, game="arena", rooms=1, seed=1, match_ticks=900),
             **dict(planted_fault=None, started_utc="2001-09-09T01:46:40Z", machine="2 cores"),
+            "simulate": "one",
         },
         "samples": [sample(at) for at in range(0, seconds + 1, 2)],
         "faults": [dict(time_s=9, duration_s=3, kind="pause", container="mobile-1")],
@@ -78,6 +79,13 @@ def changed(**changes):
     return run
 
 
+def dwindled(players):
+    samples = clean_run()["samples"]
+    for each in samples[200:]:
+        each["metrics"]["pawl_players"] = players
+    return samples
+
+
 KILLED = dict(killed=True, exit_status=137, faults=["kill"], summary=None, accounts=[])
 DESYNC = dict(bot="a", room="main", slot=0, tick=300)
 GAVE_UP = dict(exit_status=3, failures=[dict(bot="a", reason="timed out")])
@@ -102,13 +110,18 @@ FAILING = [
     (dict(good=dict(KILLED, out_of_memory=True)), "good-1: ran out of memory"),
     (dict(good=GAVE_UP), "exited with status 3: timed out"),
     (dict(good=dict(GAVE_UP, exit_status=0)), "bots failed: timed out"),
+    (dict(good=dict(GAVE_UP, faults=["disconnect"])), "exited with status 3: timed out"),
+    (dict(good=dict(KILLED, failures=GAVE_UP["failures"], faults=["pause", "kill"])), "timed out"),
+    (dict(good=dict(end_s=300)), "good-1: stopped by itself after 300 s"),
+    (dict(good=dict(end_s=300, faults=["pause"])), "stopped by itself"),
+    (dict(run=dict(samples=dwindled(1))), "at most 1 of 4 bots played in the last 150 s"),
     (dict(server=dict(exit_status=139)), "server: crashed"),
     (dict(server=dict(out_of_memory=True)), "server: ran out of memory"),
     (dict(server=dict(stopped_early=True)), "stopped before it was asked"),
     (dict(end=dict(reason="failed", text="no room")), "failed at tick 900: no room"),
     (dict(good=dict(joined=1)), "1 of 2 bots never joined"),
     (dict(bot=dict(joined=False)), "1 of 2 bots never joined"),
-    (dict(good=dict(joined=0, end_s=5)), "2 of 2 bots never joined"),
+    (dict(good=dict(joined=0, start_s=595)), "2 of 2 bots never joined"),
     (dict(good=dict(KILLED, joined=0, end_s=11)), "2 of 2 bots never joined"),
     (dict(settings=dict(bots=5)), "only 4 of 5 bots"),
     (dict(replay=dict(exit_status=2, error="damaged")), "a.pawl does not verify: damaged"),
@@ -145,7 +158,8 @@ def test_each_fault_fails_for_its_own_reason_and_the_page_says_so(changes, reaso
         (dict(bot=EXPIRED, good=dict(faults=["pause"])), None),
         (dict(bot=EXPIRED, good=dict(profile="mobile")), None),
         (dict(good=dict(KILLED, joined=0, end_s=9)), "time to join"),
-        (dict(good=dict(GAVE_UP, faults=["disconnect"])), "gave up after the soak cut it off"),
+        (dict(good=dict(end_s=300, faults=["restart"])), None),
+        (dict(run=dict(samples=dwindled(2))), None),
         (dict(run=dict(faults=[])), "no container was paused"),
         (dict(run=dict(samples=[sample(at) for at in range(179)])), "too short"),
         (dict(run=dict(samples=[sample(0), sample(600)])), "too short"),
@@ -177,6 +191,15 @@ def test_bots_that_did_nothing_are_no_evidence(zeroed, reason):
         for account in process["accounts"]:
             account.update(dict.fromkeys(zeroed, 0))
     assert judge(run) == [f"no evidence: {reason}"]
+
+
+def test_bots_that_were_told_not_to_simulate_need_check_no_tick():
+    run = changed(settings=dict(simulate="none"))
+    for process in run["bot_processes"]:
+        for account in process["accounts"]:
+            account["ticks_checked"] = 0
+    assert judge(run) == []
+    assert ["no bot could find a desync" in line for line in warnings(run)] == [True]
 
 
 def grown(resource, extra, seconds=1800, container="server"):
