@@ -1,4 +1,5 @@
-# The libFuzzer targets of ./dev fuzz. Other builds compile them too, so that they cannot rot.
+# The libFuzzer targets of ./dev fuzz.
+# Other builds compile and link their code too, so that they cannot rot.
 option(PAWL_FUZZ "Link the fuzzers; needs clang and -fsanitize=fuzzer-no-link" OFF)
 if(NOT PAWL_BUILD_NETWORK OR NOT PAWL_BUILD_PROGRAMS)
   return()
@@ -20,13 +21,13 @@ foreach(source IN LISTS targets)
   add_library(fuzz_${name}_code OBJECT ${source})
   pawl_configure_target(fuzz_${name}_code)
   target_link_libraries(fuzz_${name}_code PUBLIC fuzz_harness)
+  add_executable(seed_${name} $<TARGET_OBJECTS:fuzz_seed_main>)
+  pawl_configure_target(seed_${name})
+  target_link_libraries(seed_${name} PRIVATE fuzz_${name}_code)
   if(PAWL_FUZZ)
-    foreach(program seed_${name} fuzz_${name})
-      add_executable(${program})
-      pawl_configure_target(${program})
-      target_link_libraries(${program} PRIVATE fuzz_${name}_code)
-    endforeach()
-    target_sources(seed_${name} PRIVATE $<TARGET_OBJECTS:fuzz_seed_main>)
+    add_executable(fuzz_${name})
+    pawl_configure_target(fuzz_${name})
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_${name}_code)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     add_custom_command(OUTPUT seeds/${name}.done DEPENDS seed_${name}
       COMMAND ${CMAKE_COMMAND} -E rm -rf seeds/${name}
@@ -40,6 +41,7 @@ endforeach()
 
 # These parsers belong to a program, and so to no library.
 target_sources(fuzz_harness PRIVATE
+  ${PROJECT_SOURCE_DIR}/client/lab/settle.c
   ${PROJECT_SOURCE_DIR}/client/program/command_text.c
   ${PROJECT_SOURCE_DIR}/client/program/option_checks.c
   ${PROJECT_SOURCE_DIR}/client/program/options.c
