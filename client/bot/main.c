@@ -1,10 +1,12 @@
 /* pawl-bot: many headless players in one process. */
 #include "client/bot/crowd.h"
 #include "client/options/supplies.h"
+#include "common/cli/memory.h"
 
 #include <signal.h>
 
 int main(int argc, char **argv) {
+    pawl_memory_keep_lean();
     pawl_bot_settings settings;
     int status;
     if (!pawl_bot_settings_parse(&settings, argc, argv, &status)) {

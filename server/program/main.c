@@ -1,5 +1,6 @@
 /* pawl-server: the dedicated server. */
 #include "common/cli/config.h"
+#include "common/cli/memory.h"
 #include "proto/cli/resume.h"
 #include "server/operations/probe.h"
 #include "server/program/check.h"
@@ -173,6 +174,7 @@ static int parse_and_run(pawl_server_process *process, pawl_config *config, int 
 }
 
 int main(int argc, char **argv) {
+    pawl_memory_keep_lean();
     pawl_server_process process = {
         .report.log = {.program = "pawl-server", .level = PAWL_LOG_INFO}};
     pawl_config config = {0};
