@@ -4,6 +4,7 @@
 #include "client/bot/random_input.h"
 #include "client/link/link.h"
 #include "client/options/supplies.h"
+#include "common/base/integer.h"
 
 #include <pawl/bot.h>
 
@@ -45,10 +46,6 @@ struct pawl_runner {
     bool needs_new_socket;
 };
 
-static int64_t earlier(int64_t a_ns, int64_t b_ns) {
-    return a_ns < b_ns ? a_ns : b_ns;
-}
-
 static uint64_t draw_seed(pawl_runner *runner) {
     uint64_t high = pawl_random_next(&runner->random);
     return high << 32 | pawl_random_next(&runner->random);
@@ -67,7 +64,7 @@ static void receive(void *user, pawl_bytes datagram, int64_t now_ns) {
     if (runner->client != NULL && !runner->is_cut) {
         runner->now_ns = now_ns;
         pawl_client_receive(runner->client, datagram, now_ns);
-        runner->due_ns = earlier(runner->due_ns, pawl_client_deadline_ns(runner->client));
+        runner->due_ns = pawl_min_i64(runner->due_ns, pawl_client_deadline_ns(runner->client));
     }
 }
 
@@ -246,7 +243,7 @@ static void churn(pawl_runner *runner) {
         runner->churn_ns = runner->now_ns + draw_churn_wait_ns(runner); /* still coming back */
     } else if (pawl_random_below(&runner->random, 2) == 0) {
         runner->is_cut = true;
-        runner->churn_ns = runner->now_ns + earlier(draw_churn_wait_ns(runner), MAX_CUT_NS);
+        runner->churn_ns = runner->now_ns + pawl_min_i64(draw_churn_wait_ns(runner), MAX_CUT_NS);
     } else {
         runner->churn_ns = INT64_MAX;
         pawl_client_leave(runner->client);
@@ -276,7 +273,8 @@ static void update(pawl_runner *runner) {
         runner->needs_new_socket = false;
         pawl_link_reopen(runner->link);
     }
-    runner->due_ns = earlier(pawl_client_deadline_ns(runner->client), now_ns + MAX_UPDATE_GAP_NS);
+    runner->due_ns =
+        pawl_min_i64(pawl_client_deadline_ns(runner->client), now_ns + MAX_UPDATE_GAP_NS);
     pawl_client_status status = pawl_client_get_status(runner->client);
     if (status == PAWL_CLIENT_FAILED && !may_try_next_match(runner)) {
         fail(runner, pawl_client_error(runner->client));
@@ -298,7 +296,7 @@ static bool will_hear_the_end(const pawl_runner *runner) {
 
 static int64_t next_due_ns(const pawl_runner *runner) {
     return runner->is_done ? INT64_MAX
-                           : earlier(runner->due_ns, pawl_link_deadline_ns(runner->link));
+                           : pawl_min_i64(runner->due_ns, pawl_link_deadline_ns(runner->link));
 }
 
 int64_t pawl_runner_serve(pawl_runner *runner, int64_t now_ns) {

@@ -2,6 +2,7 @@
 #include "client/program/play.h"
 
 #include "client/program/signals.h"
+#include "common/base/integer.h"
 
 enum {
     DEFAULT_FRAME_RATE = 60,
@@ -53,10 +54,6 @@ void pawl_play_on_input(void *user, pawl_client *client, uint64_t tick, int64_t 
     pawl_pilot_play_tick(&play->pilot, tick, end_ns);
 }
 
-static int64_t earlier(int64_t a_ns, int64_t b_ns) {
-    return a_ns < b_ns ? a_ns : b_ns;
-}
-
 static bool is_over(const pawl_client *client) {
     const pawl_client_status status = pawl_client_get_status(client);
     return status == PAWL_CLIENT_ENDED || status == PAWL_CLIENT_FAILED;
@@ -100,7 +97,8 @@ static void sleep_until(pawl_play *play, int64_t until_ns) {
         if (now_ns >= until_ns || play->wants_to_quit) {
             return;
         }
-        pawl_client_wait(play->client, earlier(earlier(until_ns, script_ns), now_ns + nap_ns));
+        pawl_client_wait(play->client,
+                         pawl_min_i64(pawl_min_i64(until_ns, script_ns), now_ns + nap_ns));
     }
 }
 
@@ -198,7 +196,7 @@ static pawl_result start_local(pawl_play *play, int64_t now_ns, pawl_error *erro
 static int64_t frame_time_ns(const pawl_play *play) {
     const int64_t now_ns = read_clock_ns(play);
     const bool is_paced = play->options->local && play->options->frame_times.count > 0;
-    return is_paced ? earlier(play->pacer.due_ns, now_ns) : now_ns;
+    return is_paced ? pawl_min_i64(play->pacer.due_ns, now_ns) : now_ns;
 }
 
 pawl_result pawl_play_run(pawl_play *play, pawl_error *error) {

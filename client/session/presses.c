@@ -1,20 +1,13 @@
 /* The account of the own players' presses. */
 #include "client/session/session.h"
 
+#include "common/base/bits.h"
 #include "common/base/integer.h"
 
 enum {
     /* A late press is missing for a few ticks. One that is missing on this many is lost. */
     LOSS_WINDOW_TICKS = 300
 };
-
-static uint64_t count_bits(uint32_t bits) {
-    uint64_t count = 0;
-    for (; bits != 0; bits &= bits - 1) {
-        count++;
-    }
-    return count;
-}
 
 /* Those in the latches, and those that were sent for a tick after `tick`. */
 static uint64_t count_presses_after(const pawl_uplink *uplink, uint64_t tick) {
@@ -26,7 +19,7 @@ static uint64_t count_presses_after(const pawl_uplink *uplink, uint64_t tick) {
         }
         for (uint64_t next = tick + 1; next <= uplink->span.through; next++) {
             const pawl_input *input = pawl_uplink_input(uplink, i, next);
-            count += input != NULL ? count_bits(input->pressed) : 0;
+            count += input != NULL ? pawl_count_bits(input->pressed) : 0;
         }
     }
     return count;

@@ -1,6 +1,7 @@
 /* Describing, updating and checking the tick and the players in a state. */
 #include "common/sim/match.h"
 
+#include "common/base/bits.h"
 #include "common/base/text.h"
 #include "common/sim/outcome.h"
 
@@ -110,14 +111,6 @@ static void apply_change(pawl_array *array, const pawl_roster_change *change, ui
     }
 }
 
-static uint32_t count_bits(uint32_t bits) {
-    uint32_t count = 0;
-    for (; bits != 0; bits &= bits - 1) {
-        count++;
-    }
-    return count;
-}
-
 void pawl_match_apply(pawl_state *state, const pawl_record *record) {
     pawl_array *array = players_of(state);
     pawl_player *players = array->items;
@@ -133,7 +126,7 @@ void pawl_match_apply(pawl_state *state, const pawl_record *record) {
     }
     for (uint32_t slot = 0; slot < array->count; slot++) {
         players[slot].input = record->inputs[slot];
-        players[slot].press_count += count_bits(record->inputs[slot].pressed);
+        players[slot].press_count += pawl_count_bits(record->inputs[slot].pressed);
     }
     for (uint32_t i = 0; i < record->command_count; i++) {
         const pawl_command *command = &record->commands[i];
